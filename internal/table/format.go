@@ -30,6 +30,12 @@ func openSource(in *input, o Options, live bool) (source, error) {
 	if err != nil {
 		return nil, err
 	}
+	switch {
+	case startsWith(content, "PK\x03\x04"):
+		return openWorkbook(content, o)
+	case startsWith(content, "PAR1\x15"): // the mark, and the first byte of a page or the footer
+		return openParquet(in, content)
+	}
 	for _, f := range foreignFormats {
 		if startsWith(content, f.magic) {
 			return nil, errors.New("is " + f.name)

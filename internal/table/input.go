@@ -148,3 +148,12 @@ func (a *archive) Read(p []byte) (n int, err error) {
 func damagedArchive(err error) error {
 	return fileError{fmt.Errorf("the compressed data is cut short or damaged (%w); fetch or compress the file again", err)}
 }
+
+// readUpToLimit reads a format that cannot be streamed.
+func readUpToLimit(r io.Reader, tooBig error) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(r, maxUnpacked+1))
+	if len(data) > maxUnpacked {
+		return nil, tooBig
+	}
+	return data, err
+}
