@@ -25,6 +25,12 @@ func (w word) spellNorthern(i int) spelling {
 		if w.script == bengali {
 			return spelling{"a", "o", 60}
 		}
+		if after == 'ह' && w.at(i+2) == silent { // yeh, pehle
+			return spelling{"a", "e", 40}
+		}
+		if i == 1 && (after == nasal || after == 'म') { // hum, lund
+			return spelling{"a", "u", 15}
+		}
 		if i == 1 && isConsonant(after) { // nhi, kr, rha
 			return spelling{"a", "", 20}
 		}
@@ -36,7 +42,7 @@ func (w word) spellNorthern(i int) spelling {
 	case nasal:
 		return w.spellNasal(i)
 	case 'आ':
-		if after == edge || i > 1 {
+		if after == edge && i > 0 || i > 1 {
 			return spelling{"a", "aa", 8}
 		}
 		if i == 0 || len(w.sounds) == 4 && w.sounds[3] == silent { // aap, baat
@@ -71,7 +77,7 @@ func (w word) spellNorthern(i int) spelling {
 			return spelling{usual: "y"}
 		}
 	case 'व':
-		if after == 'आ' || after == 'ओ' || isConsonant(before) {
+		if i == 0 && (after == 'आ' || after == 'ओ' || after == schwa) || isConsonant(before) || before == silent {
 			return spelling{"w", "v", 35}
 		}
 	}
@@ -85,10 +91,12 @@ func (w word) spellNasal(i int) spelling {
 	switch after := w.at(i + 1); {
 	case after == edge && w.at(i-1) == schwa, after == 'प', after == 'ब', after == 'भ':
 		return spelling{"m", "n", 20}
-	case after == edge && w.at(i-1) == 'ओ': // logon
+	case after == edge && (w.at(i-1) == 'ओ' || w.at(i-1) == 'ए' && i > 2 || w.at(i-2) == 'य'): // logon, baaten, ladkiyan
 		return spelling{"n", "", 60}
 	case after == edge: // nahi, me, hu
 		return spelling{"", "n", 30}
+	case after == 'ह' && w.at(i-1) == 'इ': // singh
+		return spelling{"ng", "n", 20}
 	case w.at(i-1) == 'आ' || w.at(i-1) == 'ऊ':
 		return spelling{"n", "", 10}
 	}

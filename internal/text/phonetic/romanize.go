@@ -33,6 +33,8 @@ func appendRomanized(dst []byte, text string, rng *rand.Rand) ([]byte, string) {
 	w, rest := readWord(buf[:0], text)
 	if w.script < tamil {
 		w.silenceSchwas()
+	} else if w.script == malayalam {
+		w.sounds = w.withHalfU()
 	}
 	for i := range w.sounds {
 		s := w.spell(i)
@@ -67,6 +69,7 @@ var spellings = [blockSize]spelling{
 	nasal - devanagari:     {usual: "n"},
 	visarga - devanagari:   {"h", "", 30},
 	schwa - devanagari:     {usual: "a"},
+	halfU - devanagari:     {"u", "", 40},
 	silent - devanagari:    {"", "a", 8},
 	'अ' - devanagari:       {usual: "a"},
 	'आ' - devanagari:       {"a", "aa", 30},

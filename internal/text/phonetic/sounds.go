@@ -7,9 +7,7 @@ import "unicode/utf8"
 const (
 	devanagari = 0x0900
 	bengali    = 0x0980
-	gurmukhi   = 0x0A00
 	tamil      = 0x0B80
-	telugu     = 0x0C00
 	malayalam  = 0x0D00
 	indicEnd   = 0x0D80
 	blockSize  = 0x80
@@ -19,6 +17,7 @@ const (
 	nasal   = '\u0902' // anusvara
 	visarga = '\u0903'
 	schwa   = '\u0904' // the unwritten vowel of a bare consonant
+	halfU   = '\u093A' // the faint last vowel of Malayalam
 	nukta   = '\u093C'
 	virama  = '\u094D'
 	edge    = devanagari // stands before the first sound and after the last
@@ -35,7 +34,7 @@ type word struct {
 
 func isIndic(r rune) bool  { return devanagari <= r && r < indicEnd }
 func isJoiner(r rune) bool { return r == '\u200C' || r == '\u200D' }
-func isVowel(s rune) bool  { return schwa <= s && s <= 'औ' }
+func isVowel(s rune) bool  { return schwa <= s && s <= 'औ' || s == halfU }
 
 func isConsonant(s rune) bool {
 	return 'क' <= s && s <= 'ह' || '\u0958' <= s && s <= '\u095F'
@@ -76,7 +75,7 @@ func appendLetter(sounds []rune, r rune) []rune {
 	switch {
 	case isConsonant(s):
 		return append(sounds, s, schwa)
-	case isVowel(s):
+	case 'अ' <= s && s <= 'औ':
 		return append(sounds, s)
 	case '\u093E' <= s && s <= '\u094C':
 		return appendVowelSign(sounds, s-signToVowel)

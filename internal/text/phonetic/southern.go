@@ -7,6 +7,17 @@ const (
 	zha       = '\u0934' // ழ, ഴ
 )
 
+// withHalfU adds the vowel that ends a Malayalam word written without one, as
+// in ithu and aanu. Loans, which end in other consonants, are typed without it.
+func (w word) withHalfU() []rune {
+	last := len(w.sounds) - 1
+	switch s := w.at(last); {
+	case s == 'त', s == 'ण', s == 'ट', s == 'व', s == w.at(last-1) && (s == 'न' || s == 'क' || s == 'च' || s == 'ञ'):
+		return append(w.sounds, halfU)
+	}
+	return w.sounds
+}
+
 // spellSouthern spells sound i of a word in Malayalam, Telugu or Kannada, and
 // the sounds that Tamil types as they do.
 func (w word) spellSouthern(i int) spelling {
@@ -18,7 +29,7 @@ func (w word) spellSouthern(i int) spelling {
 		}
 		return spelling{usual: "m"}
 	case 'आ':
-		if i > 1 {
+		if i > 1 || i == 1 && after == edge {
 			return spelling{"a", "aa", 20}
 		}
 		return spelling{"aa", "a", 50}
@@ -42,6 +53,9 @@ func (w word) spellSouthern(i int) spelling {
 	case 'त':
 		if after == 'त' || after == 'थ' {
 			return spelling{"", "t", 25}
+		}
+		if w.script != tamil && w.script != malayalam {
+			return spelling{"t", "th", 40}
 		}
 		return spelling{"th", "t", 12}
 	case 'ट':
@@ -100,7 +114,7 @@ func (w word) spellTamil(i int) spelling {
 		return spelling{"j", "ch", 12}
 	case s == 'च' && before != s && after != s && before != 'ट':
 		return spelling{"s", "ch", 12}
-	case s == 'ट' && (nasalised || lone):
+	case s == 'ट' && before != s && isVowel(after):
 		return spelling{"d", "t", 10}
 	case s == 'त' && (nasalised || lone):
 		return spelling{"th", "dh", 35}
@@ -110,6 +124,8 @@ func (w word) spellTamil(i int) spelling {
 		return spelling{"b", "p", 35}
 	case s == 'प' && before == edge:
 		return spelling{"p", "b", 8}
+	case s == 'य' && !isVowel(after) && after != s && isVowel(before): // naai, poi
+		return spelling{"i", "y", 30}
 	case s == visarga:
 		return spelling{}
 	case s == hardR && after == s:
