@@ -1,78 +1,125 @@
 // Package lexicon holds abusive terms, and the clean words that must not be taken for them.
+//
+// Words given to a [Lexicon] are lower-case and composed by [Compose].
 package lexicon
 
 import (
+	"embed"
 	"encoding/json"
-	"io"
 	"slices"
 	"strings"
+	"sync"
 )
 
-// Term is an abusive word or phrase.
+// Term is an abusive word or phrase, standing for all its spellings and inflections.
 type Term struct {
-	Text     string
-	Language string // en, hi, ta or ml; empty for a user's term
-	Category string // one of Categories, or a user's own
-	Severity int    // 1 to 10; 1 to 3 is mild, or often harmless
-	Gloss    string // a user's note on the meaning
+	Text     string `json:"text"`
+	Language string `json:"language,omitempty"` // en, hi, ta or ml; empty for a user's term
+	Category string `json:"category,omitempty"` // one of Categories, or whatever a user's list gives
+	Severity int    `json:"severity"`           // 1 to 10; 1 to 3 is mild, or often harmless
+	Gloss    string `json:"gloss,omitempty"`    // a user's note on the meaning
 }
 
 // Categories lists the categories of the built-in terms.
 var Categories = []string{"obscene", "sexual", "insult", "threat", "sexist", "identity"}
 
-// Lexicon is an immutable set of terms.
+const (
+	maxSeverity     = 10
+	defaultSeverity = 5 // of a user's term that states none
+)
+
+// Lexicon is an immutable set of terms, clean words and allowed words.
+// It is safe for concurrent use, and a nil Lexicon matches nothing.
 type Lexicon struct {
-	Terms []Term
-	Allow []string
+	source   string           // the text that it was parsed from
+	entries  map[string]entry // by spelling; a phrase has spaces between its words
+	openings map[string]bool  // the first words of each phrase: one, two, and so on
+	english  []string         // ordinary words, sorted
+	stems    stemIndex
+	sounds   map[string]string // sound key to spelling
+	shapes   map[shape][]candidate
 }
 
-// Builtin returns the project's own lexicon.
-func Builtin() *Lexicon {
-	return &Lexicon{Terms: []Term{{"fuck", "en", "obscene", 6, ""}, {"chutiya", "hi", "insult", 7, ""}}}
+// rank settles a spelling that is listed twice: the higher wins.
+type rank uint8
+
+const (
+	builtinTerm rank = iota + 1
+	cleanWord
+	userTerm
+	allowedWord
+)
+
+type entry struct {
+	term *Term
+	rank rank
 }
 
-// Bytes returns the lexicon in the form that Parse reads.
-func (l *Lexicon) Bytes() []byte {
-	data, _ := json.Marshal(l)
-	return data
-}
+//go:embed lists/*.txt
+var lists embed.FS
 
-// Parse reads what Bytes wrote.
-func Parse(data []byte) (*Lexicon, error) {
-	l := new(Lexicon)
-	return l, json.Unmarshal(data, l)
-}
+// Builtin returns the project's own lexicon, which is model-labelled.
+func Builtin() *Lexicon { return builtin() }
 
-// ReadList reads a user's list of terms.
-func ReadList(_ string, r io.Reader) ([]Term, error) {
-	data, err := io.ReadAll(r)
-	var terms []Term
-	for word := range strings.FieldsSeq(string(data)) {
-		terms = append(terms, Term{Text: word, Severity: 5})
-	}
-	return terms, err
-}
+var builtin = sync.OnceValue(func() *Lexicon {
+	return mustParse(builtinSource("en", "hi", "ta", "ml", "clean", "english"))
+})
 
-// With returns a copy with a user's terms and allow-list added.
-func (l *Lexicon) With(terms []Term, allow []string) *Lexicon {
-	if l == nil {
-		l = new(Lexicon)
-	}
-	return &Lexicon{slices.Concat(l.Terms, terms), slices.Concat(l.Allow, allow)}
-}
-
-// Lookup returns the term that a lower-case word matches, and whether the word is allowed.
-func (l *Lexicon) Lookup(word string) (*Term, bool) {
-	if l == nil {
-		return nil, false
-	}
-	if slices.Contains(l.Allow, word) {
-		return nil, true
-	}
-	for i := range l.Terms {
-		if l.Terms[i].Text == word {
-			return &l.Terms[i], false
+func builtinSource(names ...string) string {
+	parts := []string{header}
+	for _, name := range names {
+		list, err := lists.ReadFile("lists/" + name + ".txt")
+		if err != nil {
+			panic(err)
 		}
+		parts = append(parts, string(list))
 	}
-	return nil, false
+	return strings.Join(parts, "\n")
+}
+
+// mustParse is for sources that this package put together.
+func mustParse(source string) *Lexicon {
+	l, err := parse(source)
+	if err != nil {
+		panic(err)
+	}
+	return l
+}
+
+// Bytes returns every list that matching depends on, in the form that [Parse] reads.
+func (l *Lexicon) Bytes() []byte {
+	if l == nil {
+		return []byte(header + "\n")
+	}
+	return []byte(l.source)
+}
+
+// With returns a copy with a user's terms and allow-list added. A user's term beats
+// the built-in clean words, and the allow-list beats all. A nil Lexicon gives one
+// with no other terms, but with the clean words that keep loose matching safe.
+func (l *Lexicon) With(terms []Term, allow []string) *Lexicon {
+	var source strings.Builder
+	if l == nil {
+		source.WriteString(builtinSource("clean", "english"))
+	} else {
+		source.WriteString(l.source)
+	}
+	terms = slices.Clone(terms)
+	for i, t := range terms {
+		if t.Severity < 1 {
+			t.Severity = defaultSeverity
+		}
+		terms[i].Severity = min(t.Severity, maxSeverity)
+	}
+	writeSection(&source, userSection, terms)
+	writeSection(&source, allowSection, allow)
+	return mustParse(source.String())
+}
+
+func writeSection[T Term | string](source *strings.Builder, heading string, items []T) {
+	source.WriteString("\n" + heading + "\n")
+	lines := json.NewEncoder(source)
+	for _, item := range items {
+		_ = lines.Encode(item) // strings and integers always encode
+	}
 }

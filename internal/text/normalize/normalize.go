@@ -6,9 +6,10 @@ package normalize
 
 import (
 	"strings"
-	"unicode"
 
+	"github.com/tameez/tameez/internal/text/langid"
 	"github.com/tameez/tameez/internal/text/lexicon"
+	"github.com/tameez/tameez/internal/text/phonetic"
 )
 
 // Normalizer applies text steps. It is immutable and safe for concurrent use.
@@ -22,85 +23,58 @@ func New(steps Steps, lex *lexicon.Lexicon) *Normalizer {
 	return &Normalizer{steps: steps, lex: lex}
 }
 
-// NextChunk returns the bounds of the first chunk at or after from.
-func (n *Normalizer) NextChunk(text string, from int) (start, end int) {
-	for start = from; start < len(text) && text[start] <= ' '; start++ {
-	}
-	for end = start; end < len(text) && text[end] > ' '; end++ {
-	}
-	return start, end
-}
-
-// AppendTokens appends the tokens of one chunk, with offsets relative to it.
-func (n *Normalizer) AppendTokens(dst []Token, chunk string) []Token {
-	switch {
-	case strings.HasPrefix(chunk, "http"):
-		return append(dst, Token{Text: "<URL>", End: len(chunk), Kind: URL})
-	case strings.HasPrefix(chunk, "@"):
-		return append(dst, Token{Text: "<USER>", End: len(chunk), Kind: Mention})
-	}
-	first := len(dst)
-	for i, r := range chunk {
-		kind := Punct
-		switch {
-		case unicode.IsLetter(r) || unicode.IsMark(r) || unicode.IsDigit(r):
-			kind = Word
-		case unicode.Is(unicode.So, r):
-			kind = Emoji
-		}
-		if len(dst) == first || kind == Emoji || dst[len(dst)-1].Kind != kind {
-			dst = append(dst, Token{Start: i, Kind: kind})
-		}
-	}
-	for i, end := len(dst)-1, len(chunk); i >= first; i, end = i-1, dst[i].Start {
-		dst[i].End, dst[i].Text = end, strings.ToLower(chunk[dst[i].Start:end])
-		dst[i].Term, dst[i].Allowed = n.lex.Lookup(dst[i].Text)
-	}
-	return dst
-}
-
 // Result is a normalised comment.
 type Result struct {
-	Text      string   // the tokens, joined by spaces
-	Tokens    []Token  // with offsets into the comment
-	Keys      []string // the sound key of each Word token
-	Language  string   // BCP 47, such as hi-Latn
-	Languages []string // the language of each Word token
-	Mixing    float64  // 0 for one language, more for a mix
+	Text      string       // the tokens joined by spaces, after the language tag if that is on
+	Tokens    []Token      // with offsets into the comment
+	Keys      []string     // the sound key of each Word token
+	Language  langid.Tag   // of the comment as it was written, before any transliteration
+	Languages []langid.Tag // of each Word token
+	Mixing    float64      // 0 for one language, more for a mix
 	Matches   []Match
-}
-
-// Match is a term of the lexicon, found in a comment.
-type Match struct {
-	Term       *lexicon.Term
-	Start, End int // bytes of the original
 }
 
 // Normalize applies every step to a comment.
 func (n *Normalizer) Normalize(text string) Result {
-	var res Result
+	res := Result{Tokens: n.tokens(text), Matches: n.Matches(text)}
+	written := res.Tokens
+	if n.steps.Transliterate {
+		native := *n
+		native.steps.Transliterate = false
+		written = native.tokens(text)
+	}
 	var words []string
-	for start, end := n.NextChunk(text, 0); start < end; start, end = n.NextChunk(text, end) {
-		for _, t := range n.AppendTokens(nil, text[start:end]) {
-			t.Start, t.End = t.Start+start, t.End+start
-			res.Tokens, words = append(res.Tokens, t), append(words, t.Text)
-			if t.Term != nil {
-				res.Matches = append(res.Matches, Match{t.Term, t.Start, t.End})
-			}
+	for _, t := range written {
+		if t.Kind == Word {
+			word := strings.ToLower(strings.TrimPrefix(t.Text, "#"))
+			words, res.Keys = append(words, word), append(res.Keys, phonetic.Key(word))
 		}
 	}
-	res.Text = strings.Join(words, " ")
+	identified := langid.Identify(words)
+	res.Language, res.Languages, res.Mixing = identified.Language, identified.Words, identified.Mixing
+
+	var texts []string
+	if n.steps.LanguageTag && len(res.Tokens) > 0 {
+		language, _, _ := strings.Cut(string(res.Language), "-")
+		texts = append(texts, "<"+language+">")
+	}
+	for _, t := range res.Tokens {
+		texts = append(texts, t.Text)
+	}
+	res.Text = strings.Join(texts, " ")
 	return res
 }
 
-// Matches finds the words and phrases of the lexicon, in order and without overlap.
-func (n *Normalizer) Matches(text string) []Match { return n.Normalize(text).Matches }
-
-// Mask replaces each match with asterisks.
-func (n *Normalizer) Mask(text string) string {
-	masked := []byte(text)
-	for _, m := range n.Matches(text) {
-		copy(masked[m.Start:], strings.Repeat("*", m.End-m.Start))
+// tokens returns the tokens of a whole comment.
+func (n *Normalizer) tokens(text string) []Token {
+	var tokens []Token
+	for start, end := n.NextChunk(text, 0); start < end; start, end = n.NextChunk(text, end) {
+		first := len(tokens)
+		tokens = n.AppendTokens(tokens, text[start:end])
+		for i := first; i < len(tokens); i++ {
+			tokens[i].Start += start
+			tokens[i].End += start
+		}
 	}
-	return string(masked)
+	return tokens
 }
