@@ -30,8 +30,8 @@ type fold struct {
 
 // folds lists the rewrites by their first letter. The first that fits is made,
 // and reading goes on behind it. In the result c is the ch of chai, and ch its aspirate.
-var folds = [26][]fold{
-	'a' - 'a': {
+var folds = [...][]fold{
+	'a': {
 		{from: "ai", to: "e", before: consonants &^ letterY},
 		{from: "ayi", to: "e", before: consonants},
 		{from: "aee", to: "ai"},
@@ -43,12 +43,12 @@ var folds = [26][]fold{
 		{from: "avd", to: "od"},
 		{from: "arh", to: "ad", before: wordEdge}, // garh
 	},
-	'b' - 'a': { // an h colours the vowels around it
+	'b': { // an h colours the vowels around it
 		{from: "bahen", to: "bahan"},
 		{from: "bahin", to: "bahan"},
 		{from: "bhen", to: "bahan"},
 	},
-	'c' - 'a': {
+	'c': {
 		{from: "chh", to: "ch", after: wordEdge},
 		{from: "chh", to: "c"},
 		{from: "ch", to: "c"},
@@ -56,8 +56,8 @@ var folds = [26][]fold{
 		{from: "c", to: "s", before: letterE | letterI | letterY},
 		{from: "c", to: "k"},
 	},
-	'd' - 'a': {{from: "dh", to: "d", after: letters}},
-	'e' - 'a': {
+	'd': {{from: "dh", to: "d", after: letters}},
+	'e': {
 		{from: "eey", to: "i"},
 		{from: "ee", to: "i"},
 		{from: "ea", to: "i", before: letters},
@@ -68,29 +68,29 @@ var folds = [26][]fold{
 		{from: "ei", to: "e"},
 		{from: "ey", to: "e", before: noVowel},
 	},
-	'g' - 'a': {
+	'g': {
 		{from: "gh", to: "g", after: letters},
 	},
-	'h' - 'a': {
+	'h': {
 		{from: "hai", to: "he", after: wordEdge},
 		{from: "hum", to: "ham", after: wordEdge},
 	},
-	'i' - 'a': {
+	'i': {
 		{from: "ight", to: "et"},
 		{from: "iy", to: "i"},
 	},
-	'j' - 'a': {{from: "jh", to: "j", after: letters}},
-	'k' - 'a': {{from: "ksh", to: "s", after: wordEdge}},
-	'l' - 'a': {{from: "lark", to: "ladk"}},
-	'm' - 'a': {
+	'j': {{from: "jh", to: "j", after: letters}},
+	'k': {{from: "ksh", to: "s", after: wordEdge}},
+	'l': {{from: "lark", to: "ladk"}},
+	'm': {
 		{from: "mai", to: "me", after: wordEdge},
 		{from: "m", to: "n", after: letters, before: labials},
 	},
-	'n' - 'a': {
+	'n': {
 		{from: "ndh", to: "nth"}, // Tamil indha and intha; it also parts gandhi from gandi
 		{from: "ngk", to: "ng"},
 	},
-	'o' - 'a': {
+	'o': {
 		{from: "oo", to: "u"},
 		{from: "oa", to: "o"},
 		{from: "oy", to: "oi", before: noVowel},
@@ -103,32 +103,32 @@ var folds = [26][]fold{
 		{from: "onsad", to: "osd"},
 		{from: "onsr", to: "osd"},
 	},
-	'p' - 'a': {{from: "ph", to: "f"}},
-	'q' - 'a': {{from: "q", to: "k"}},
-	's' - 'a': {
+	'p': {{from: "ph", to: "f"}},
+	'q': {{from: "q", to: "k"}},
+	's': {
 		{from: "sh", to: "s"},
 		{from: "sion", to: "san"},
 	},
-	't' - 'a': {
+	't': {
 		{from: "tch", to: "c"},
 		{from: "thth", to: "th"},
 		{from: "tion", to: "san"},
 		{from: "ture", to: "car"},
 		{from: "trtr", to: "tr"},
 	},
-	'w' - 'a': {{from: "w", to: "v"}},
-	'x' - 'a': {
+	'w': {{from: "w", to: "v"}},
+	'x': {
 		{from: "xx", to: "ksks", after: wordEdge}, // xxx is not kaash
 		{from: "xx", to: "ks"},
 		{from: "x", to: "ks"},
 	},
-	'y' - 'a': {
+	'y': {
 		{from: "yah", to: "ye", after: wordEdge, before: wordEdge},
 		{from: "ye", to: "e", after: wordEdge, before: letters &^ letterH},
 		{from: "y", to: "", after: letters, before: letterE | letterI},
 		{from: "y", to: "i", after: consonants, before: noVowel},
 	},
-	'z' - 'a': {
+	'z': {
 		{from: "zh", to: "l"},
 		{from: "z", to: "j"},
 	},
@@ -168,8 +168,8 @@ func appendFolded(dst, latin []byte) []byte {
 func firstFold(previous byte, latin []byte) (int, string) {
 	const alphabet = "abcdefghijklmnopqrstuvwxyz"
 	letter := latin[0] - 'a'
-	for i := range folds[letter] {
-		if f := &folds[letter][i]; f.starts(latin) && f.fits(previous, latin[len(f.from):]) {
+	for i := range folds[latin[0]] {
+		if f := &folds[latin[0]][i]; f.starts(latin) && f.fits(previous, latin[len(f.from):]) {
 			return len(f.from), f.to
 		}
 	}

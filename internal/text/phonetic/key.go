@@ -23,7 +23,7 @@ func Key(word string) string {
 
 // AppendKey appends the sound key of a lower-case word to dst. The key is made
 // of the letters a to z, and is empty if the word has neither those nor Indic
-// letters. Given room in dst, it allocates only for words of over 40 letters.
+// letters. Given room in dst, it allocates only for words of over 32 letters.
 func AppendKey(dst []byte, word string) []byte {
 	var latin, folded [128]byte
 	sounds := appendFolded(folded[:0], squeeze(appendLatin(latin[:0], word)))

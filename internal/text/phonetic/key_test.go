@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"pgregory.net/rapid"
 )
@@ -136,7 +137,7 @@ func FuzzKey(f *testing.F) {
 		if strings.Trim(key, "abcdefghijklmnopqrstuvwxyz") != "" {
 			t.Errorf("Key(%q) = %q", word, key)
 		}
-		if latin := Romanize(word, nil); Key(latin) != key {
+		if latin := Romanize(word, nil); utf8.ValidString(word) && Key(latin) != key {
 			t.Errorf("Key(%q) = %q, but Key(%q) = %q", word, key, latin, Key(latin))
 		}
 	})

@@ -29,7 +29,7 @@ type spelling struct {
 // appendRomanized spells the Indic word that text starts with, and returns the
 // rest of the text.
 func appendRomanized(dst []byte, text string, rng *rand.Rand) ([]byte, string) {
-	var buf [48]rune
+	var buf [64]rune
 	w, rest := readWord(buf[:0], text)
 	if w.script < tamil {
 		w.silenceSchwas()
