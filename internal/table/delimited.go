@@ -48,7 +48,11 @@ func openDelimited(w *window, p plan) (source, error) {
 		return nil, fmt.Errorf("the header: %w", errNotUTF8)
 	}
 	w.consume(p.start)
-	return newGrid(&delimited{dialect: p.dialect, w: w, width: p.width, codes: p.codes}, p.heading), nil
+	d := &delimited{dialect: p.dialect, w: w, width: p.width, codes: map[string]bool{}}
+	for _, cells := range p.body {
+		d.learnCodes(cells)
+	}
+	return newGrid(d, p.heading), nil
 }
 
 func (d *delimited) place() string { return lineName(d.line) }
@@ -71,6 +75,9 @@ func (d *delimited) record() ([]string, error) {
 	}
 	if d.width > 0 && !utf8.ValidString(d.w.text[:end]) {
 		return nil, errNotUTF8
+	}
+	if d.width > 0 && d.line < sniffLines { // a pipe gave no rows to learn from beforehand
+		d.learnCodes(d.cells)
 	}
 	d.w.consume(end)
 	return d.cells, nil
@@ -193,52 +200,6 @@ func (d *delimited) quotedCell(open, end int) (int, int, error) {
 	}
 	d.cells = append(d.cells, cell)
 	return at, end, nil
-}
-
-// holdsRows reports whether the lines of one quoted record are really rows, of
-// which one has a stray quote at its start and another at its end.
-func (d *delimited) holdsRows(record string) bool {
-	if d.quoting == quotesCertain || d.width < 2 {
-		return false
-	}
-	lines := strings.FieldsFunc(record, func(r rune) bool { return r == '\n' || r == '\r' })
-	for _, line := range lines {
-		if !d.isFullRow(line) {
-			return false
-		}
-	}
-	if d.separator == '\t' {
-		return len(lines) > 1
-	}
-	// Commas are common in comments, so some column must look like labels or ids.
-	known, numbers := make([]int, d.width), make([]int, d.width)
-	for _, line := range lines {
-		for c, cell := range strings.Split(line, string(d.separator)) {
-			if d.codes[cell] {
-				known[c]++
-			}
-			if isNumber(cell) {
-				numbers[c]++
-			}
-			if known[c] == len(lines) || numbers[c] == len(lines) && len(lines) > 2 {
-				return len(lines) > 1
-			}
-		}
-	}
-	return false
-}
-
-func (d *delimited) isFullRow(line string) bool {
-	return strings.Count(line, string(d.separator)) == d.width-1
-}
-
-func quotesPair(cells []string) bool {
-	for _, cell := range cells {
-		if strings.Count(cell, `"`)%2 == 1 {
-			return false
-		}
-	}
-	return true
 }
 
 func skipSpaces(s string, at int) int {

@@ -55,11 +55,14 @@ func openText(w *window, extension string, o Options, live bool) (source, error)
 		}
 		return nil, w.err
 	}
-	namedJSON := slices.Contains([]string{".json", ".jsonl", ".ndjson"}, extension)
-	if strings.HasPrefix(o.Format, "json") || o.Format == "" && (namedJSON || startsLikeJSON(w)) {
+	mayBeJSON := o.Format == "" || strings.HasPrefix(o.Format, "json")
+	if mayBeJSON && startsLikeJSON(w, live) { // before looking for a line end, which an array may lack
 		return openJSON(w, o.Want, live), nil
 	}
 	first, err := w.head(1)
+	s := sniffer{Options: o, extension: extension}
+	namedJSON := mayBeJSON && (o.Format != "" || slices.Contains([]string{".json", ".jsonl", ".ndjson"}, extension))
+	fence, fenced := strings.CutPrefix(strings.TrimSpace(first), "```")
 	switch {
 	case errors.Is(err, errLongRecord):
 		return nil, fmt.Errorf("line 1: %w", err)
@@ -69,11 +72,15 @@ func openText(w *window, extension string, o Options, live bool) (source, error)
 		return nil, errors.New("is not text, a workbook or Parquet; if it is UTF-16 without a byte-order mark, pass --encoding utf-16le")
 	case o.Format == "lines":
 		return &lineSource{w: w}, nil
+	case fenced && (namedJSON || s.expectsTable() || slices.Contains([]string{"csv", "tsv", "json", "jsonl"}, fence)):
+		return nil, errors.New("line 1 is a Markdown code fence; remove the ``` lines around the data")
+	case namedJSON:
+		return openJSON(w, o.Want, live), nil
 	}
-	s := sniffer{Options: o, extension: extension}
-	if s.expectsTable() && strings.HasPrefix(first, "```") {
-		return nil, errors.New("line 1 is a Markdown code fence; remove the ``` lines around the table")
-	}
+	return openTableOrLines(w, s, first, live)
+}
+
+func openTableOrLines(w *window, s sniffer, first string, live bool) (source, error) {
 	if sep, ok := strings.CutPrefix(strings.Trim(trimLineEnd(first), `"`), "sep="); ok && len(sep) == 1 {
 		w.consume(len(first)) // Excel's way to name the separator
 		s.Separator = sep
@@ -96,12 +103,17 @@ func openText(w *window, extension string, o Options, live bool) (source, error)
 }
 
 // startsLikeJSON tells JSON from comments such as "[deleted]" or "{hugs}".
-func startsLikeJSON(w *window) bool {
-	if open := w.text[0]; open == '{' || open == '[' {
-		for i := 1; i < 100 && w.has(i); i++ {
-			if c := w.text[i]; c != ' ' && c != '\t' {
-				return strings.IndexByte("\"\r\n", c) >= 0 || open == '[' && c == '{'
-			}
+func startsLikeJSON(w *window, live bool) bool {
+	var open byte
+	for i := 0; i < 100 && w.has(i); i++ {
+		switch c := w.text[i]; {
+		case c == ' ', c == '\t', (c == '\r' || c == '\n') && open == 0 && !live:
+		case open != 0:
+			return c == '"' || c == '\r' || c == '\n' || open == '[' && c == '{'
+		case c == '{', c == '[':
+			open = c
+		default:
+			return false
 		}
 	}
 	return false

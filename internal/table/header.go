@@ -50,23 +50,25 @@ func familiarHeader(rows [][]string, want Want) (at, known int) {
 	named, width := want.named(), typicalWidth(rows)
 	widestAbove, best := 0, 0
 	for i, cells := range rows[:min(len(rows), maxTitleRows)] {
-		n, decisive := 0, false
+		n, certain, hasText := 0, false, false
 		for _, cell := range cells {
 			asked := hasName(named, cell) && !isNumber(cell)
 			if asked || isFamiliar(cell) {
 				n++
-				decisive = decisive || asked || textRank(cell) > 0
+				certain, hasText = certain || asked || textRank(cell) == 2, hasText || namesText(cell)
 			}
 		}
 		filled := countFilled(cells)
 		belowTitle := filled > widestAbove || i > 0 && i < 4 && allBlank(rows[i-1])
 		// One familiar word may be a comment or a label.
-		credible := n > 1 || n == 1 && belowTitle && !slices.ContainsFunc(cells, isNumber) &&
-			(decisive || filled > 1 && !recursIn(cells, rows[i+1:]))
+		credible := n > 1 || n == 1 && belowTitle && (certain || !slices.ContainsFunc(cells, isNumber) &&
+			(hasText || filled > 1 && !recursIn(cells, rows[i+1:])))
 		if credible && len(cells) >= min(width, 2) && (n > known || n == known && filled > best) {
 			at, known, best = i, n, filled
 		}
-		widestAbove = max(widestAbove, filled)
+		if !isRemark(cells) {
+			widestAbove = max(widestAbove, filled)
+		}
 	}
 	return at, known
 }
@@ -77,7 +79,7 @@ func firstTableRow(rows [][]string, header string) int {
 	several := typicalWidth(rows) > 1
 	for i, cells := range rows[:min(len(rows), maxTitleRows)] {
 		switch filled := countFilled(cells); {
-		case filled == 0 && several:
+		case several && (filled == 0 || isRemark(cells)):
 			at = i + 1
 		case filled > 1 && header != "no" && standsOut(cells, rows[i+1:]):
 			return i
@@ -86,6 +88,11 @@ func firstTableRow(rows [][]string, header string) int {
 		}
 	}
 	return 0
+}
+
+// isRemark recognises a line such as "# Exported on Monday" above a table.
+func isRemark(cells []string) bool {
+	return countFilled(cells) == 1 && strings.HasPrefix(cells[0], "# ")
 }
 
 // standsOut reports whether first reads as names for the rows below it.

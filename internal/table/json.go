@@ -32,15 +32,15 @@ type jsonSource struct {
 
 func openJSON(w *window, want Want, live bool) *jsonSource {
 	s := &jsonSource{jsonScanner: jsonScanner{w: w}, index: map[string]int{}}
-	if !live {
-		s.unwrap(want)
-	}
+	s.unwrap(want, live)
 	s.at = 0
 	return s
 }
 
 // unwrap turns to the records of a document such as {"page": 1, "items": [{...}]}.
-func (s *jsonSource) unwrap(want Want) {
+// Only the end of the input shows that it is one document, so a live stream is
+// unwrapped only if nothing else in its first object could be a comment.
+func (s *jsonSource) unwrap(want Want, live bool) {
 	if !s.skip('{') {
 		return
 	}
@@ -55,14 +55,15 @@ func (s *jsonSource) unwrap(want Want) {
 			break
 		}
 		isRecords := value[0] == '[' && strings.HasPrefix(strings.TrimSpace(value[1:]), "{")
+		isText := textRank(key) == 2 || hasName(want.Text, key) || live && (namesText(key) || value[0] == '"' && strings.Contains(value, " "))
 		switch {
-		case isRecords && list != "", !isRecords && (textRank(key) == 2 || hasName(want.Text, key)):
+		case isRecords && list != "", !isRecords && isText:
 			return
 		case isRecords && !contextNames.names(key):
 			name, list, start = key, value, s.at-len(value)
 		}
 	}
-	if s.peek(); list != "" && !s.w.has(s.at) && errors.Is(s.w.err, io.EOF) {
+	if list != "" && s.peek() == 0 && !s.w.has(s.at) && errors.Is(s.w.err, io.EOF) {
 		s.w.consume(start)
 		s.w.text = list
 		s.remarks = append(s.remarks, "read the records under "+quoteName(name))
@@ -108,6 +109,8 @@ func (s *jsonSource) seekRecord() error {
 			return s.w.err
 		case s.inArray && s.started && !separated:
 			return s.expected("a comma or ]")
+		case s.peek() == '/':
+			return invalidJSON("it allows no // comments")
 		case s.peek() != '{' && s.peek() != '"':
 			return s.expected(`a record such as {"text": "..."}`)
 		default:

@@ -3,13 +3,14 @@ package table
 import (
 	"errors"
 	"io"
+	"strings"
 	"unicode/utf8"
 )
 
 // doubtLines is how many lines of a pipe show whether it was a table after all.
 const doubtLines = 20
 
-var errPipedTable = fileError{errors.New("looks like a table, but its first line names no text column; " +
+var errPipedTable = fileError{errors.New("looks like a table or JSON, but its first line names no text column; " +
 	"give the file by name, or pass --text-column (or --input-format lines if each line is a comment)")}
 
 // lineSource reads one comment from each line.
@@ -46,9 +47,11 @@ func (s *lineSource) wasTable(end int, last bool) bool {
 	if !last && s.w.line < doubtLines && len(s.seen) < maxField {
 		return false
 	}
-	plan, isTable := s.doubt.sniff(s.w.over(string(s.seen)))
+	seen := string(s.seen)
+	plan, isTable := s.doubt.sniff(s.w.over(seen))
 	s.doubt, s.seen = nil, nil
-	return isTable && plan.separator != oneColumn
+	isJSON := strings.Count(seen, "\n{\"")*2 >= strings.Count(seen, "\n")+1
+	return isJSON || isTable && plan.separator != oneColumn
 }
 
 func (s *lineSource) columns() []string { return []string{"text"} }

@@ -98,15 +98,28 @@ func textRank(name string) int {
 	return 0
 }
 
+// namesText also accepts names such as user_comment, which no comment resembles.
+func namesText(name string) bool {
+	return textRank(name) > 0 || isSnakeCase(name) && textWords.occursIn(name) && !isMetadata(name)
+}
+
+func isSnakeCase(name string) bool {
+	return len(name) <= maxNameBytes && strings.Contains(name, "_") && !strings.ContainsFunc(name, func(r rune) bool {
+		return r != '_' && !unicode.IsLetter(r)
+	})
+}
+
 // isFamiliar reports whether a cell is a name that headers often hold.
 func isFamiliar(cell string) bool {
-	const all = " text" + textNames + contextNames + languageNames + labelNames + classNames + commonNames
+	const all = contextNames + languageNames + labelNames + classNames + commonNames
 	key := nameKey(cell)
-	return len(key) > 1 && all.has(key) || strings.HasSuffix(cell, "_id") && !strings.Contains(cell, " ")
+	return len(key) > 1 && all.has(key) || namesText(cell) || isSnakeCase(cell) && strings.HasSuffix(cell, "_id")
 }
 
 func isMetadata(name string) bool {
-	return countWords.occursIn(name) || metadataWords.occursIn(name) && !labelWords.occursIn(name)
+	words := nameWords(name)
+	describesText := len(words) > 1 && textWords.has(words[len(words)-1]) // as in user_comment
+	return countWords.occursIn(name) || metadataWords.occursIn(name) && !labelWords.occursIn(name) && !describesText
 }
 
 // columnNames trims a header's names, fills the blank ones and numbers the repeats.

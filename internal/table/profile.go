@@ -79,7 +79,11 @@ func (p *profile) add(cell string) {
 func (p profile) mostly(n int) bool { return p.filled > 0 && n*50 >= p.filled*49 }
 
 func (p profile) isNumeric() bool { return p.mostly(p.numbers) }
-func (p profile) isShare() bool   { return p.mostly(p.shares) }
+
+func (p profile) isShare() bool {
+	oneTypo := p.shares >= 4 && p.shares == p.filled-1 && p.numbers <= p.shares
+	return p.mostly(p.shares) || oneTypo
+}
 
 // isCategorical reports whether a few short values repeat.
 func (p profile) isCategorical() bool {

@@ -160,7 +160,10 @@ func (r *Reader) explain(err error) error {
 		if r.count > 0 {
 			return io.EOF
 		}
-		return r.named(errors.New("has no data rows, at most a header; if its first line is a comment, pass --input-format lines"))
+		if g, ok := r.source.(*grid); ok && g.present && !g.ragged {
+			return r.named(errors.New("has a header but no rows; if that line is a comment, pass --input-format lines"))
+		}
+		return r.named(errors.New("has no rows"))
 	}
 	if _, ok := errors.AsType[fileError](err); ok {
 		return r.named(err)

@@ -12,7 +12,6 @@ type plan struct {
 	heading
 	start int // offset of the first data row
 	width int // cells in a typical record, empty last columns included
-	codes map[string]bool
 
 	body      [][]string // the data rows that are not blank
 	split     float64    // share of them that the separator occurs in
@@ -93,7 +92,7 @@ func (s sniffer) sniff(head *window) (plan, bool) {
 
 // isHeaderAlone reports whether a first line of one name is a header, where plain lines are likelier.
 func (s sniffer) isHeaderAlone(name string) bool {
-	return hasName(s.Want.Text, name) || s.extension != ".txt" && textRank(name) > 0
+	return hasName(s.Want.Text, name) || s.extension != ".txt" && namesText(name)
 }
 
 // trustsHeader tells a header from a comment such as "nice, post".
@@ -104,7 +103,7 @@ func (s sniffer) trustsHeader(p plan) bool {
 	case s.expectsTable():
 		return true
 	case p.titles > 0:
-		return p.known > 1 && len(p.body) > 0 && p.regular >= 0.9
+		return p.known > 1 && p.regular > 0.5
 	case len(p.body) > 0 && p.split < 0.5:
 		return false
 	case slices.ContainsFunc(p.names, func(name string) bool { return hasName(s.Want.named(), name) }):
@@ -112,11 +111,11 @@ func (s sniffer) trustsHeader(p plan) bool {
 	case !allNames(p.names):
 		return len(p.body) > 2 && p.regular >= 0.9 && p.proseLike < 0.5
 	}
-	hasText := slices.ContainsFunc(p.names, func(name string) bool { return textRank(name) > 0 })
+	hasText := slices.ContainsFunc(p.names, namesText)
 	if p.padded {
 		return hasText && p.known > 1
 	}
-	return hasText || p.known > 1 || p.isEvident()
+	return hasText || p.known > 1 || p.width > 2 || len(p.body) > 0 && p.regular >= 0.9 && p.proseLike < 0.5
 }
 
 // isEvident reports whether the rows are a table whatever the file is called:
@@ -143,7 +142,7 @@ func (p plan) beats(other *plan) bool {
 
 // plan reads head with one separator.
 func (s sniffer) plan(head *window, separator byte) plan {
-	p := plan{dialect: dialect{separator: separator}, codes: map[string]bool{}}
+	p := plan{dialect: dialect{separator: separator}}
 	if s.Format == "csv" {
 		p.quoting = quotesCertain
 	} else if separator == '\t' {
@@ -163,11 +162,6 @@ func (s sniffer) plan(head *window, separator byte) plan {
 		p.split += share(len(cells) > 1)
 		p.regular += share(len(cells) == p.width)
 		p.proseLike += share(spaceFollows(raw[p.rows+i], separator))
-		for _, cell := range cells {
-			if cell != "" && !strings.Contains(cell, " ") {
-				p.codes[cell] = true
-			}
-		}
 	}
 	if n := float64(len(p.body)); n > 0 {
 		p.split, p.regular, p.proseLike = p.split/n, p.regular/n, p.proseLike/n
@@ -190,33 +184,6 @@ func readAll(head *window, d dialect) (rows [][]string, raw []string) {
 		}
 		rows, raw = append(rows, slices.Clone(cells)), append(raw, rest[:len(rest)-len(parser.w.text)])
 	}
-}
-
-// tabQuoting tells TSV that a spreadsheet quoted from TSV whose quotes are text.
-func tabQuoting(head *window) quoting {
-	if !strings.Contains(head.text, `"`) {
-		return quotesLikely
-	}
-	rows, raw := readAll(head, dialect{separator: '\t'})
-	bare, escaped := false, false
-	for i, cells := range rows {
-		for _, cell := range cells {
-			if strings.Contains(cell, `"`) {
-				isEscaped := strings.Contains(raw[i], `"`+strings.ReplaceAll(cell, `"`, `""`)+`"`)
-				bare, escaped = bare || !isEscaped, escaped || isEscaped
-			}
-		}
-	}
-	lines, _ := readAll(head, dialect{separator: '\t', quoting: quotesLiteral})
-	width := typicalWidth(lines)
-	even := !slices.ContainsFunc(lines, func(cells []string) bool { return len(cells) != width && !allBlank(cells) })
-	switch {
-	case bare && even && width > 1:
-		return quotesLiteral
-	case escaped && !bare:
-		return quotesCertain
-	}
-	return quotesLikely
 }
 
 func spaceFollows(record string, separator byte) bool {

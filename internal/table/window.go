@@ -82,9 +82,7 @@ func (w *window) lineEnd(from int) (int, error) {
 		case searched-from > maxRecord:
 			return 0, errLongRecord
 		case i >= 0:
-			if w.text[searched] == '\r' && w.has(searched+1) && w.text[searched+1] == '\n' {
-				searched++
-			}
+			searched = w.lastOfLineEnd(searched)
 			if w.ending == 0 {
 				w.ending = w.text[searched]
 			}
@@ -96,6 +94,16 @@ func (w *window) lineEnd(from int) (int, error) {
 			return 0, w.err
 		}
 	}
+}
+
+// lastOfLineEnd moves from a CR to its LF. Python on Windows can write CR CR LF.
+func (w *window) lastOfLineEnd(at int) int {
+	for i := at; i < at+2 && w.text[i] == '\r' && w.has(i+1); i++ {
+		if w.text[i+1] == '\n' {
+			return i + 1
+		}
+	}
+	return at
 }
 
 // consume drops the first n bytes of text.
@@ -125,11 +133,7 @@ func (w *window) head(lines int) (string, error) {
 }
 
 func trimLineEnd(line string) string {
-	line = strings.TrimSuffix(line, "\n")
-	for len(line) > 0 && line[len(line)-1] == '\r' { // Python on Windows can write CR CR LF
-		line = line[:len(line)-1]
-	}
-	return line
+	return strings.TrimSuffix(strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r"), "\r")
 }
 
 func lineName(n int) string { return "line " + strconv.Itoa(n) }

@@ -169,7 +169,7 @@ func openSheet(book *excelize.File, name string, o Options) (*sheet, error) {
 
 func (s *sheet) namesText(want Want) bool {
 	return len(s.ahead) > 0 && slices.ContainsFunc(s.heading.names, func(name string) bool {
-		return textRank(name) > 0 || hasName(want.Text, name)
+		return namesText(name) || hasName(want.Text, name)
 	})
 }
 
