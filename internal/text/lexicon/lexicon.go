@@ -4,7 +4,7 @@
 package lexicon
 
 import (
-	"embed"
+	_ "embed"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -34,7 +34,7 @@ type Lexicon struct {
 	source   string           // the text that it was parsed from
 	entries  map[string]entry // by spelling; a phrase has spaces between its words
 	openings map[string]bool  // the first words of each phrase: one, two, and so on
-	english  []string         // ordinary words, sorted
+	english  []string         // lines of ordinary words, sorted
 	stems    stemIndex
 	sounds   map[string]string // sound key to spelling
 	shapes   map[shape][]candidate
@@ -55,27 +55,27 @@ type entry struct {
 	rank rank
 }
 
-//go:embed lists/*.txt
-var lists embed.FS
+var (
+	//go:embed lists/en.txt
+	englishTerms string
+	//go:embed lists/hi.txt
+	hindiTerms string
+	//go:embed lists/ta.txt
+	tamilTerms string
+	//go:embed lists/ml.txt
+	malayalamTerms string
+	//go:embed lists/clean.txt
+	cleanWords string
+	//go:embed lists/english.txt
+	englishWords string
+)
 
 // Builtin returns the project's own lexicon, which is model-labelled.
 func Builtin() *Lexicon { return builtin() }
 
 var builtin = sync.OnceValue(func() *Lexicon {
-	return mustParse(builtinSource("en", "hi", "ta", "ml", "clean", "english"))
+	return mustParse(header + "\n" + englishTerms + hindiTerms + tamilTerms + malayalamTerms + cleanWords + englishWords)
 })
-
-func builtinSource(names ...string) string {
-	parts := []string{header}
-	for _, name := range names {
-		list, err := lists.ReadFile("lists/" + name + ".txt")
-		if err != nil {
-			panic(err)
-		}
-		parts = append(parts, string(list))
-	}
-	return strings.Join(parts, "\n")
-}
 
 // mustParse is for sources that this package put together.
 func mustParse(source string) *Lexicon {
@@ -100,7 +100,7 @@ func (l *Lexicon) Bytes() []byte {
 func (l *Lexicon) With(terms []Term, allow []string) *Lexicon {
 	var source strings.Builder
 	if l == nil {
-		source.WriteString(builtinSource("clean", "english"))
+		source.WriteString(header + "\n" + cleanWords + englishWords)
 	} else {
 		source.WriteString(l.source)
 	}

@@ -2,6 +2,7 @@ package lexicon
 
 import (
 	"slices"
+	"sort"
 	"strings"
 )
 
@@ -24,8 +25,19 @@ func (l *Lexicon) listed(spelling string) Hit {
 }
 
 func (l *Lexicon) isEnglish(word string) bool {
-	_, found := slices.BinarySearch(l.english, word)
-	return found
+	// The lines are searched as they stand: splitting them all would slow the start.
+	after := sort.Search(len(l.english), func(i int) bool {
+		first, _, _ := strings.Cut(l.english[i], " ")
+		return first > word
+	})
+	if after > 0 {
+		for listed := range strings.SplitSeq(l.english[after-1], " ") {
+			if listed >= word {
+				return listed == word
+			}
+		}
+	}
+	return false
 }
 
 // Exact looks a word up as it is spelt, among the terms and the clean, allowed and

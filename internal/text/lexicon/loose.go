@@ -10,14 +10,17 @@ import (
 	"github.com/tameez/tameez/internal/text/phonetic"
 )
 
-// The limits of loose matching. Each is the lowest at which everyday words stay clean.
+// The limits of loose matching, in letters. Below them, everyday words match.
 const (
-	minLooseSeverity = 5  // milder built-in terms match only as they are listed
-	minSoundKey      = 6  // letters of a sound key
-	minPadded        = 4  // letters of a spelling that may have a vowel inserted
-	minEdited        = 7  // letters of a spelling that may be one edit away
-	lettersPerEdit   = 5  // so that a long spelling may differ by 20%
-	maxLoose         = 96 // bytes of a word
+	minSoundKey    = 7
+	minGravestKey  = 5 // for the terms of the top severity, which are long compounds
+	minPadded      = 4 // a spelling that may have a vowel put in
+	minEdited      = 7 // a spelling that may be an edit away
+	minEditedIndic = 9 // the same, where no list of ordinary words can veto a match
+	lettersPerEdit = 5 // a user's long term may differ by 20%
+	maxLoose       = 96
+
+	minLooseSeverity = 5 // milder built-in terms match only as they are listed
 )
 
 // Wildcard stands for a hidden letter in the argument of [Lexicon.Unmask].
@@ -32,6 +35,7 @@ type shape struct {
 type candidate struct {
 	spelling string
 	letters  uint32 // a bit for each letter in it; 0 if it is not matched loosely
+	edits    uint8  // how many it may be away, besides inserted vowels
 }
 
 func shapeOf(word string) shape {
@@ -52,18 +56,35 @@ func letterSet(word string) (set uint32) {
 
 func (l *Lexicon) indexLoosely(spelling string, listed entry) {
 	c := candidate{spelling: spelling}
-	if listed.rank == userTerm || listed.term.Severity >= minLooseSeverity {
-		c.letters = letterSet(spelling)
+	if term := listed.term; listed.rank == userTerm || term.Severity >= minLooseSeverity {
+		// Tamil and Malayalam words lie so close that a short one with a vowel more is another.
+		if term.Language != "ta" && term.Language != "ml" || len(spelling) >= minEdited {
+			c.letters = letterSet(spelling)
+		}
+		switch {
+		case listed.rank == userTerm && len(spelling) >= minEdited:
+			c.edits = uint8(min(len(spelling), maxLoose) / lettersPerEdit)
+		case term.Language == "en" && len(spelling) >= minEdited, term.Language == "hi" && len(spelling) >= minEditedIndic:
+			c.edits = 1
+		}
 		// English is not spelt by sound, so its keys would only find other languages' words.
-		if listed.term.Language != "en" && len(spelling) >= minSoundKey {
-			var buf [maxLoose]byte
-			if key := phonetic.AppendKey(buf[:0], spelling); len(key) >= minSoundKey {
-				l.sounds[string(key)] = spelling
-			}
+		if term.Language != "en" && len(spelling) >= minSoundKey {
+			l.indexSound(spelling, listed)
 		}
 	}
 	s := shapeOf(spelling)
 	l.shapes[s] = append(l.shapes[s], c)
+}
+
+func (l *Lexicon) indexSound(spelling string, listed entry) {
+	shortest := minSoundKey
+	if listed.rank == builtinTerm && listed.term.Severity == maxSeverity {
+		shortest = minGravestKey
+	}
+	var buf [maxLoose]byte
+	if key := phonetic.AppendKey(buf[:0], spelling); len(key) >= shortest && l.sounds[string(key)] == "" {
+		l.sounds[string(key)] = spelling
+	}
 }
 
 func (l *Lexicon) bySound(word string) *Term {
@@ -90,15 +111,11 @@ func (l *Lexicon) Nearest(word string) Hit {
 	}
 	for _, extra := range [...]int{1, 0, -1, 2, -2} {
 		length := len(word) - extra
-		edits := max(1, length/lettersPerEdit)
-		if max(extra, -extra) > edits || extra < 1 && length < minEdited {
+		if max(extra, -extra) > max(1, length/lettersPerEdit) || extra < 1 && length < minEdited {
 			continue
 		}
 		for _, c := range l.shapes[shape{rune(word[0]), int32(length)}] {
-			if c.letters == 0 || bits.OnesCount32(c.letters^letters) > edits+1 || c.spelling[length-1] != word[len(word)-1] {
-				continue
-			}
-			if paddedWithVowels(word, c.spelling) || length >= minEdited && levenshtein.ComputeDistance(word, c.spelling) <= edits {
+			if c.letters != 0 && bits.OnesCount32(c.letters^letters) <= 1+int(c.edits) && c.isNear(word) {
 				if l.isEnglish(word) {
 					return Hit{}
 				}
@@ -109,12 +126,19 @@ func (l *Lexicon) Nearest(word string) Hit {
 	return Hit{}
 }
 
+func (c candidate) isNear(word string) bool {
+	if c.spelling[len(c.spelling)-1] != word[len(word)-1] {
+		return false
+	}
+	return paddedWithVowels(word, c.spelling) || c.edits > 0 && levenshtein.ComputeDistance(word, c.spelling) <= int(c.edits)
+}
+
 // paddedWithVowels reports whether word is spelling with vowels put in.
 func paddedWithVowels(word, spelling string) bool {
 	for i := range len(word) {
 		if spelling != "" && word[i] == spelling[0] {
 			spelling = spelling[1:]
-		} else if !strings.Contains("aeiou", word[i:i+1]) {
+		} else if !strings.ContainsRune("aeiou", rune(word[i])) {
 			return false
 		}
 	}

@@ -16,7 +16,7 @@ import (
 //
 //	[hi insult 7]   a term a line, as patterns; the first spelling names the term
 //	[clean]         patterns that match no term
-//	[english]       ordinary words, sorted, which match only as they are listed
+//	[english]       ordinary words, sorted, which no loose match may take
 //	[user]          a JSON Term a line
 //	[allow]         a JSON string a line
 //
@@ -45,7 +45,6 @@ func parse(source string) (*Lexicon, error) {
 		source:   source,
 		entries:  make(map[string]entry, 7000),
 		openings: make(map[string]bool, 800),
-		english:  make([]string, 0, 13000),
 		sounds:   make(map[string]string, 1500),
 		shapes:   make(map[shape][]candidate, 800),
 	}}
@@ -80,7 +79,7 @@ func (p *parser) readLine(line string) error {
 	case "":
 		return errors.New("no section heading comes before it")
 	case englishSection:
-		p.english = slices.AppendSeq(p.english, strings.SplitSeq(line, " "))
+		p.english = append(p.english, line)
 		return nil
 	case userSection:
 		term := new(Term)

@@ -133,7 +133,7 @@ func readText(r io.Reader) (string, error) {
 
 // headerOf returns the columns that the first row names, or nil if it is no header.
 func headerOf(rows []row) []column {
-	if len(rows) < 2 || slices.ContainsFunc(rows[0].cells, isNumber) {
+	if len(rows) == 0 || slices.ContainsFunc(rows[0].cells, isNumber) {
 		return nil
 	}
 	var layout []column
@@ -144,7 +144,8 @@ func headerOf(rows []row) []column {
 		}
 		layout = append(layout, c)
 	}
-	if !slices.Contains(layout, termColumn) {
+	// A lone line may be a list of terms that happens to hold "word".
+	if !slices.Contains(layout, termColumn) || len(rows) == 1 && slices.Contains(layout, otherColumn) {
 		return nil
 	}
 	return layout
@@ -152,6 +153,9 @@ func headerOf(rows []row) []column {
 
 // isPlainList reports whether every cell is a term.
 func isPlainList(rows []row) bool {
+	if len(rows) == 0 {
+		return false
+	}
 	cells := rows[0].cells
 	if len(rows) > 1 {
 		return len(cells) > maxColumns && !slices.ContainsFunc(cells, isNumber)

@@ -13,7 +13,7 @@ func (s scanner) spelledOut(dst []Token, cs chars) (_ []Token, size int) {
 	if first == 0 || !separator.isOneOf(" .-_*/,~") {
 		return dst, 0
 	}
-	var letters chars
+	letters := make(chars, 0, maxWord)
 	count := 0
 	for at := 0; count < maxWord; at = size + 1 {
 		length := syllableLength(cs[at:])
@@ -33,12 +33,16 @@ func (s scanner) spelledOut(dst []Token, cs chars) (_ []Token, size int) {
 			letters[i].r, letters[i].class = readLeet(c.r), letter
 		}
 	}
-	words := s.knownWords(letters, true)
-	if len(words) == count { // u r a
-		return dst, 0
-	}
-	for _, word := range words {
-		dst = append(dst, s.word(word, Disguised))
+	// Several words may be spelt out in a row, but only a term among them is evidence of it.
+	from := len(dst)
+	dst = s.knownWords(dst, letters, Disguised)
+	switch words := dst[from:]; {
+	case len(words) == count: // u r a
+		for i := range words {
+			words[i].Marks &^= Disguised
+		}
+	case len(words) > 1 && !slices.ContainsFunc(words, func(t Token) bool { return t.Term != nil }):
+		dst = append(dst[:from], s.word(letters, Disguised))
 	}
 	return dst, size
 }
@@ -70,9 +74,7 @@ func (s scanner) hashtag(dst []Token, cs chars) []Token {
 			for size < len(rest) && !startsWord(rest, size) {
 				size++
 			}
-			for _, word := range s.knownWords(rest[:size], false) {
-				dst = s.wordOrNumber(dst, word, Hashtag)
-			}
+			dst = s.knownWords(dst, rest[:size], Hashtag)
 		}
 		rest = rest[size:]
 	}
@@ -88,9 +90,9 @@ func startsWord(cs chars, i int) bool {
 
 // knownWords cuts Latin letters into the fewest words that the lexicon knows. If they
 // cannot all be used, they stay one word: no term is ever picked out of a longer word.
-func (s scanner) knownWords(cs chars, spaced bool) []chars {
+func (s scanner) knownWords(dst []Token, cs chars, marks Marks) []Token {
 	if s.lex == nil || len(cs) > maxWord || cs.count(char.isLatin) < len(cs) {
-		return []chars{cs}
+		return s.wordOrNumber(dst, cs, marks)
 	}
 	text := strings.ToLower(s.token(cs, Word).Text)
 	var fewest, cut [maxWord + 1]int // for text[i:], the number of words and the end of the first
@@ -98,26 +100,25 @@ func (s scanner) knownWords(cs chars, spaced bool) []chars {
 		for end := len(text); end > start; end-- {
 			restFits := end == len(text) || fewest[end] > 0
 			if restFits && (fewest[start] == 0 || fewest[end]+1 < fewest[start]) &&
-				(s.mayBePart(text[start:end], spaced) || end-start == len(text) && s.lex.Exact(text).Known()) {
+				(s.mayBePart(text[start:end], marks == Disguised) || end-start == len(text) && s.lex.Exact(text).Known()) {
 				fewest[start], cut[start] = fewest[end]+1, end
 			}
 		}
 	}
 	if fewest[0] == 0 {
-		return []chars{cs}
+		return append(dst, s.word(cs, marks))
 	}
-	var words []chars
 	for start := 0; start < len(text); start = cut[start] {
-		words = append(words, cs[start:cut[start]])
+		dst = append(dst, s.word(cs[start:cut[start]], marks))
 	}
-	return words
+	return dst
 }
 
 // mayBePart is strict with short words, which turn up inside any name.
 func (s scanner) mayBePart(word string, spaced bool) bool {
 	switch len(word) {
 	case 1:
-		return spaced && strings.Contains("aiur", word)
+		return spaced && strings.ContainsAny(word, "aiur")
 	case 2:
 		return slices.Contains([]string{"go", "me", "my", "no", "of", "to", "up", "we"}, word)
 	}

@@ -64,7 +64,8 @@ func (s scanner) resolveLeet(run chars, written string) lexicon.Hit {
 	if hit := s.lex.Exact(written); hit.Known() && digits < len(run) {
 		return hit
 	}
-	if len(run) < 3 || digits > letters && (letters == 0 || len(run) < 4) { // numbers, and models such as A55
+	isQuantity := letters == 1 && run[len(run)-1].isLetter()                              // 600k
+	if len(run) < 3 || digits > letters && (letters == 0 || isQuantity || len(run) < 4) { // A55 is a telephone
 		return lexicon.Hit{}
 	}
 	if slices.ContainsFunc(run, char.isMask) {
@@ -74,13 +75,13 @@ func (s scanner) resolveLeet(run chars, written string) lexicon.Hit {
 		return lexicon.Hit{}
 	}
 	reading := strings.Map(readLeet, written)
-	for _, word := range []string{reading, strings.Map(readLeet, strings.NewReplacer("1", "l", "|", "l").Replace(written))} {
+	for _, word := range []string{reading, strings.Map(readLeet, strings.ReplaceAll(written, "1", "l"))} {
 		hit := s.lex.Exact(word)
-		if hit.Term != nil || hit.Allowed || hit.Known() && letters >= 2 && len(run) >= 4 {
+		if hit.Term != nil || hit.Allowed || hit.Known() && letters >= 2 && len(run) >= 4 && !s.isNumbered(written) {
 			return hit
 		}
 	}
-	if !isLeetInside(run) {
+	if !isLeetInside(run) || s.isJoined(written) {
 		return s.resolveMasked(run, written)
 	}
 	if hit := s.resolveElongated(reading); hit.Term != nil {
@@ -90,6 +91,17 @@ func (s scanner) resolveLeet(run chars, written string) lexicon.Hit {
 		return hit
 	}
 	return lexicon.Hit{Spelling: reading}
+}
+
+// isNumbered reports whether a run is a known word and a number, as top5 is.
+func (s scanner) isNumbered(written string) bool {
+	return s.lex.Exact(strings.TrimRight(written, "0123456789")).Known()
+}
+
+// isJoined reports whether a run is known words with symbols between, as thanks!to is.
+func (s scanner) isJoined(written string) bool {
+	words := strings.FieldsFunc(written, func(r rune) bool { return !isLatin(r) })
+	return len(words) > 1 && !slices.ContainsFunc(words, func(word string) bool { return word != "i" && !s.lex.Exact(word).Known() })
 }
 
 func readLeet(r rune) rune {
@@ -124,14 +136,17 @@ func hide(symbols string) func(rune) rune {
 // isLeetInside reports whether a run is surely leet, whatever word it makes:
 // k4m1na and kut@ are, but not mp3, covid19, H1N1, 10min or stop!please.
 func isLeetInside(run chars) bool {
-	if run.count(char.isLetter) < 3 {
+	if letters := run.count(char.isLetter); letters < 2 || letters == 2 && (len(run) < 4 || run.marks()&Upper != 0) {
 		return false
 	}
-	inside := run[0].r == '$' && unicode.IsLower(run.at(2).r) || run[len(run)-1].r == '@'
+	if run.marks()&Upper == 0 && slices.ContainsFunc(run[1:], func(c char) bool { return unicode.IsUpper(c.r) }) {
+		return false // an identifier, such as AK47s
+	}
+	inside := run[len(run)-1].r == '@'
 	for i, c := range run {
 		switch {
 		case c.isLetter():
-		case c.isOneOf("689+|"), c.r == '!' && (i > 2 && len(run)-i > 3 || unicode.IsUpper(run.at(i+1).r)):
+		case c.isOneOf("689+|"), c.r == '!' && i > 2 && len(run)-i > 3:
 			return false
 		case c.isDigit() && run.at(i+1).isDigit() && run.at(i+2).isDigit():
 			return false

@@ -13,7 +13,7 @@ func (n *Normalizer) isPlainWord(chunk string) bool {
 	var last, beforeLast byte
 	for i := range len(chunk) {
 		b := chunk[i]
-		if b-'a' > 'z'-'a' || b == last && b == beforeLast {
+		if b-'a' > 'z'-'a' || b == last && last == beforeLast {
 			return false
 		}
 		last, beforeLast = b, last
@@ -28,7 +28,7 @@ func isPlainIndic(chunk string) bool {
 		if chunk[0] != 0xe0 || chunk[1]&0xc0 != 0x80 || chunk[2]&0xc0 != 0x80 || !isIndic(r) {
 			return false
 		}
-		if !isSettled(r, last) || r == last && r == beforeLast {
+		if !isSettled(r, last) || r == last && last == beforeLast {
 			return false
 		}
 		last, beforeLast = r, last

@@ -2,6 +2,7 @@ package normalize
 
 import (
 	"slices"
+	"strings"
 	"unicode"
 	"unicode/utf8"
 )
@@ -12,6 +13,10 @@ func (n *Normalizer) AppendTokens(dst []Token, chunk string) []Token {
 	if n.isPlainWord(chunk) {
 		return append(dst, n.withHit(Token{Text: chunk, End: len(chunk)}, chunk, n.resolve(chunk)))
 	}
+	return n.scan(dst, chunk)
+}
+
+func (n *Normalizer) scan(dst []Token, chunk string) []Token {
 	buf := make(chars, 0, 32)
 	if len(chunk) > cap(buf) {
 		if count := utf8.RuneCountInString(chunk); count > cap(buf) {
@@ -93,8 +98,8 @@ func (s scanner) replaceable(dst []Token, cs chars, kind Kind, action Action, pl
 		return dst
 	}
 	t := s.token(cs, kind)
-	if kind == Number {
-		t = s.withTerm(t, t.Text)
+	if kind != URL {
+		t = s.withTerm(t, strings.ToLower(strings.TrimPrefix(t.Text, "@")))
 	}
 	if action == Placeholder {
 		t.Text = placeholder
@@ -102,7 +107,8 @@ func (s scanner) replaceable(dst []Token, cs chars, kind Kind, action Action, pl
 	return append(dst, t)
 }
 
-// withTerm looks up a token that is no word: a list may hold numbers and emoji.
+// withTerm looks up a token that is no word: a list may hold numbers and emoji, and
+// an @ in front must not hide a term.
 func (s scanner) withTerm(t Token, text string) Token {
 	hit := s.lex.Lookup(text)
 	t.Term, t.Allowed = hit.Term, hit.Allowed
@@ -169,7 +175,7 @@ func urlLength(cs chars) (size int) {
 		return 0
 	}
 	for _, start := range urlStarts {
-		if byte(cs[0].r)|0x20 != start[0] || !cs.hasPrefix(start) || !cs.at(len(start)).class.inWord() {
+		if size > 0 || byte(cs[0].r)|0x20 != start[0] || !cs.hasPrefix(start) || !cs.at(len(start)).class.inWord() {
 			continue
 		}
 		for cs.at(size).class != space && cs[size].class != emoji && !cs[size].isOneOf(`"<>`) {

@@ -109,9 +109,10 @@ func respell(word string) string {
 }
 
 // resolveElongated cuts each long run to two letters or one, and takes the longest
-// known word. An unknown word gets single letters, as doubles are the rarer.
+// known word, or the term's own spelling. An unknown word gets single letters,
+// as doubles are the rarer.
 func (n *Normalizer) resolveElongated(word string) lexicon.Hit {
-	const maxTries = 16
+	const maxRuns = 4 // that are tried both ways
 	if hit := n.lex.Exact(word); hit.Known() || n.lex == nil {
 		return hit
 	}
@@ -119,11 +120,15 @@ func (n *Normalizer) resolveElongated(word string) lexicon.Hit {
 	if len(shortest) == 1 { // such as www and iii
 		return lexicon.Hit{}
 	}
-	for doubled := min(1<<min(runs, maxTries), maxTries) - 1; doubled >= 0; doubled-- {
+	var best lexicon.Hit
+	for doubled := 1<<min(runs, maxRuns) - 1; doubled >= 0; doubled-- {
 		shorter, _ := shortenRuns(word, doubled)
-		if hit := n.lex.Exact(shorter); hit.Known() {
-			return hit
+		if hit := n.lex.Exact(shorter); !best.Known() || best.Term != nil && hit.Spelling == best.Term.Text {
+			best = hit
 		}
+	}
+	if best.Known() {
+		return best
 	}
 	if hit := n.resolve(shortest); hit.Known() {
 		return hit
