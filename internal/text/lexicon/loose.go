@@ -13,14 +13,13 @@ import (
 // The limits of loose matching, in letters. Below them, everyday words match.
 const (
 	minSoundKey    = 7
-	minGravestKey  = 5 // for the terms of the top severity, which are long compounds
-	minPadded      = 4 // a spelling that may have a vowel put in
+	minPadded      = 4 // a spelling that may have a vowel put in; one more if mild
 	minEdited      = 7 // a spelling that may be an edit away
 	minEditedIndic = 9 // the same, where no list of ordinary words can veto a match
 	lettersPerEdit = 5 // a user's long term may differ by 20%
 	maxLoose       = 96
 
-	minLooseSeverity = 5 // milder built-in terms match only as they are listed
+	minLooseSeverity = 5 // milder built-in terms match neither by sound nor by edits
 )
 
 // Wildcard stands for a hidden letter in the argument of [Lexicon.Unmask].
@@ -55,35 +54,29 @@ func letterSet(word string) (set uint32) {
 }
 
 func (l *Lexicon) indexLoosely(spelling string, listed entry) {
-	c := candidate{spelling: spelling}
-	if term := listed.term; listed.rank == userTerm || term.Severity >= minLooseSeverity {
-		// Tamil and Malayalam words lie so close that a short one with a vowel more is another.
-		if term.Language != "ta" && term.Language != "ml" || len(spelling) >= minEdited {
-			c.letters = letterSet(spelling)
-		}
-		switch {
-		case listed.rank == userTerm && len(spelling) >= minEdited:
-			c.edits = uint8(min(len(spelling), maxLoose) / lettersPerEdit)
-		case term.Language == "en" && len(spelling) >= minEdited, term.Language == "hi" && len(spelling) >= minEditedIndic:
-			c.edits = 1
-		}
-		// English is not spelt by sound, so its keys would only find other languages' words.
-		if term.Language != "en" && len(spelling) >= minSoundKey {
-			l.indexSound(spelling, listed)
-		}
+	c, term := candidate{spelling: spelling}, listed.term
+	isUsers, isStrong := listed.rank == userTerm, term.Severity >= minLooseSeverity
+	// Tamil and Malayalam words lie so close that a short one with a vowel more is another.
+	isDense := term.Language == "ta" || term.Language == "ml"
+	if isDense && isStrong && len(spelling) >= minEdited || !isDense && (isUsers || isStrong || len(spelling) > minPadded) {
+		c.letters = letterSet(spelling)
+	}
+	switch {
+	case len(spelling) < minEdited:
+	case isUsers:
+		c.edits = uint8(min(len(spelling), maxLoose) / lettersPerEdit)
+	case isStrong && (term.Language == "en" || term.Language == "hi" && len(spelling) >= minEditedIndic):
+		c.edits = 1
 	}
 	s := shapeOf(spelling)
 	l.shapes[s] = append(l.shapes[s], c)
-}
 
-func (l *Lexicon) indexSound(spelling string, listed entry) {
-	shortest := minSoundKey
-	if listed.rank == builtinTerm && listed.term.Severity == maxSeverity {
-		shortest = minGravestKey
-	}
-	var buf [maxLoose]byte
-	if key := phonetic.AppendKey(buf[:0], spelling); len(key) >= shortest && l.sounds[string(key)] == "" {
-		l.sounds[string(key)] = spelling
+	// English is not spelt by sound, so its keys would only find other languages' words.
+	if (isUsers || isStrong) && term.Language != "en" && len(spelling) >= minSoundKey {
+		var buf [maxLoose]byte
+		if key := phonetic.AppendKey(buf[:0], spelling); len(key) >= minSoundKey && l.sounds[string(key)] == "" {
+			l.sounds[string(key)] = spelling
+		}
 	}
 }
 

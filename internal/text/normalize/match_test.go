@@ -15,7 +15,7 @@ func TestTermsAreFound(t *testing.T) {
 		"asshole":       "a$$hole|@sshole|a55ho1e|a**hole|asshle|ass-hole|assholez",
 		"bitch":         "b!tch|b1tch|b****|bitch's|bitchh",
 		"chutiya":       "chutiye|chootiyaaa|चूतिया|चू**या|ch*tiya|chut1y@",
-		"madarchod":     "madarchod|madar chod|maderchd|मादरचोद|m a d a r c h o d|মাদারচোদ",
+		"madarchod":     "madarchod|madar chod|maderchd|मादरचोद|m a d a r c h o d|madarchaod",
 		"bhosdike":      "bsdk|b.s.d.k",
 		"thevidiya":     "thevidiyaalukku|tvd|தேவிடியாளுக்கு",
 		"myre":          "myran|മൈരേ",
@@ -36,7 +36,7 @@ func TestTermsAreFound(t *testing.T) {
 func TestEverydayWordsStayClean(t *testing.T) {
 	for text := range strings.SplitSeq("Shital|Nishit|Dikshit|Harshit|Gandhi|Scunthorpe|Lund University|Phuket|Assam|Myanmar|Pakistani|"+
 		"chhod do|chod do|chutti|chhutti|chudiyan|gandi baat|kamiyon|land|sale|छोड़ दो|छुट्टी|गांधी|प्रचोदयात्|"+
-		"class|pen is|as shole|assassin|cocktail|count|shirt|duck|ducking|bitcoin|batches|panda|Sunni Muslim|snigger|"+
+		"class|pen is|as shole|assassin|cocktail|count|shirt|duck|ducking|bitcoin|batches|panda|bhangda|motorcade|Sunni Muslim|snigger|"+
 		"Moby Dick|summa cum laude|c l a s s|H a r s h i t|#Dikshit|#therapist|Galaxy A55|600k|G*d|2*3|"+
 		"kittiya|thevai|kudiya|muthal|பண்ணிட்டீங்களே|குட்டிக்கு|பன்னாட்டு|കുട്ടിക്ക്|hindu muslim dalit gay jew", "|") {
 		if got := standard().Matches(text); len(got) > 0 {
