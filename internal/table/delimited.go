@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -36,11 +37,12 @@ var (
 type delimited struct {
 	dialect
 	w      *window
-	width  int             // cells in a record, or 0 while that is being found out
-	codes  map[string]bool // one-word cells of the first rows, such as labels
-	line   int             // where the latest record began
-	quoted bool            // whether it held a quote
-	cells  []string        // reused
+	width  int                  // cells in a record, or 0 while that is being found out
+	seen   map[columnValue]bool // short values of the first rows
+	bare   bool                 // a TSV row has shown that quotes are text
+	line   int                  // where the latest record began
+	quoted bool                 // whether it held a quote
+	cells  []string             // reused
 }
 
 func openDelimited(w *window, p plan) (source, error) {
@@ -48,9 +50,9 @@ func openDelimited(w *window, p plan) (source, error) {
 		return nil, fmt.Errorf("the header: %w", errNotUTF8)
 	}
 	w.consume(p.start)
-	d := &delimited{dialect: p.dialect, w: w, width: p.width, codes: map[string]bool{}}
+	d := &delimited{dialect: p.dialect, w: w, width: p.width, seen: map[columnValue]bool{}}
 	for _, cells := range p.body {
-		d.learnCodes(cells)
+		d.remember(cells)
 	}
 	return newGrid(d, p.heading), nil
 }
@@ -77,7 +79,7 @@ func (d *delimited) record() ([]string, error) {
 		return nil, errNotUTF8
 	}
 	if d.width > 0 && d.line < sniffLines { // a pipe gave no rows to learn from beforehand
-		d.learnCodes(d.cells)
+		d.remember(d.cells)
 	}
 	d.w.consume(end)
 	return d.cells, nil
@@ -106,8 +108,11 @@ func (d *delimited) splitQuoted(lineEnd int) (int, error) {
 	if err == nil && end > lineEnd && d.holdsRows(d.w.text[:end]) {
 		err = errRowsInQuote
 	}
-	if err == nil && d.separator == '\t' && len(d.cells) < d.width && d.isFullRow(d.w.text[:lineEnd]) {
-		err = errBrokenQuote // one cell opens a quotation, and another closes one
+	if d.separator == '\t' && d.quoting == quotesLikely && d.isFullRow(d.w.text[:lineEnd]) && end <= lineEnd {
+		bare, _ := quoteUse(d.w.text[:lineEnd], d.cells)
+		if d.bare = d.bare || bare || err != nil || len(d.cells) < d.width; d.bare {
+			err = cmp.Or(err, errBrokenQuote)
+		}
 	}
 	if !errors.Is(err, errBrokenQuote) && !errors.Is(err, errRowsInQuote) {
 		return end, err

@@ -28,15 +28,20 @@ func FuzzOpen(f *testing.F) {
 		if slow := loadPipe(t, iotest.OneByteReader(strings.NewReader(content)), o); !reflect.DeepEqual(got, slow) {
 			t.Errorf("at once: %+v\nbyte by byte: %+v", got, slow)
 		}
-		if strings.ContainsAny(got.Err, "\n\x1b") || got.Err == "" && len(got.Rows) == 0 {
-			t.Errorf("%d rows and the error %q", len(got.Rows), got.Err)
-		}
-		for i, row := range got.Rows {
-			if !utf8.ValidString(strings.Join(row, " ")) || !json.Valid([]byte("["+got.JSON[i]+"]")) {
-				t.Errorf("row %q, as JSON %s", row, got.JSON[i])
-			}
-		}
+		got.checkSound(t)
 	})
+}
+
+func (r result) checkSound(t *testing.T) {
+	t.Helper()
+	if strings.ContainsAny(r.Err, "\n\x1b") || r.Err == "" && len(r.Rows) == 0 {
+		t.Errorf("%d rows and the error %q", len(r.Rows), r.Err)
+	}
+	for i, row := range r.Rows {
+		if !utf8.ValidString(strings.Join(row, " ")) || !json.Valid([]byte("["+r.JSON[i]+"]")) {
+			t.Errorf("row %q, as JSON %s", row, r.JSON[i])
+		}
+	}
 }
 
 // FuzzJSON holds that a value which encoding/json accepts comes out the same.
@@ -95,5 +100,15 @@ func TestEncodingCSVReadsWhatIsWritten(t *testing.T) {
 		if got, err := csv.NewReader(bytes.NewReader(out)).ReadAll(); !reflect.DeepEqual(got, rows) {
 			t.Fatalf("got %q, %v", got, err)
 		}
+	})
+}
+
+// FuzzPacked holds that a damaged workbook or Parquet file gives rows or one line of error.
+func FuzzPacked(f *testing.F) {
+	for _, name := range []string{"arrow.parquet", "int96.parquet", "comments.xlsx"} {
+		f.Add(fixture(f, name))
+	}
+	f.Fuzz(func(t *testing.T, content string) {
+		load(t, "-", content, Options{}).checkSound(t)
 	})
 }

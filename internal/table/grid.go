@@ -71,7 +71,7 @@ func (g *grid) next() (Row, error) {
 // isEmptyLine tells an empty line from "", which is how writers keep an empty cell.
 func (g *grid) isEmptyLine(cells []string) bool {
 	d, isText := g.records.(*delimited)
-	return len(cells) == 1 && isBlank(cells[0]) && !(isText && d.quoted)
+	return len(cells) == 1 && isBlank(cells[0]) && (!isText || !d.quoted)
 }
 
 func (g *grid) repeatsHeader(cells []string) bool {

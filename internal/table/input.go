@@ -157,3 +157,10 @@ func readUpToLimit(r io.Reader, tooBig error) ([]byte, error) {
 	}
 	return data, err
 }
+
+// recoverAs turns the panic that a damaged file causes in a library into an error.
+func recoverAs(damaged func(error) error, err *error) {
+	if recover() != nil {
+		*err = damaged(errors.New("its parts contradict each other"))
+	}
+}

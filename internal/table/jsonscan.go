@@ -41,12 +41,16 @@ func (s *jsonScanner) stopped() error {
 
 // peek skips white space and returns the next byte, or 0 if there is no more.
 func (s *jsonScanner) peek() byte {
-	for ; s.more(); s.at++ {
-		if c := s.w.text[s.at]; c != ' ' && c != '\n' && c != '\r' && c != '\t' {
-			return c
+	for text := s.w.text; ; text = s.w.text {
+		for ; s.at < len(text); s.at++ {
+			if c := text[s.at]; c > ' ' || c != ' ' && c != '\n' && c != '\r' && c != '\t' {
+				return c
+			}
+		}
+		if !s.more() {
+			return 0
 		}
 	}
-	return 0
 }
 
 // skip takes the next byte if it is c.
@@ -135,12 +139,13 @@ func (s *jsonScanner) skipNested() error {
 // in, and no value after the last.
 func (s *jsonScanner) member(first bool) (key, value string, err error) {
 	separated := first || s.skip(',')
-	switch {
-	case s.skip('}'):
+	switch next := s.peek(); {
+	case next == '}':
+		s.at++
 		return "", "", nil
 	case !separated:
 		return "", "", s.expected("a comma or }")
-	case s.peek() != '"':
+	case next != '"':
 		return "", "", s.expected("a key in double quotes")
 	}
 	if key, err = s.value(); err != nil {
@@ -208,7 +213,8 @@ func unquote(raw string) (string, error) {
 	if strings.IndexByte(raw, '\\') < 0 {
 		return raw[1 : len(raw)-1], nil
 	}
-	text, err := jsontext.AppendUnquote(make([]byte, 0, len(raw)), raw)
+	var small [256]byte // stays on the stack
+	text, err := jsontext.AppendUnquote(small[:0], raw)
 	// Half an emoji, from a text cut to length, is replaced but still reported.
 	if err != nil && !jsontext.Value(raw).IsValid(jsontext.AllowInvalidUTF8(true)) {
 		return "", invalidJSON("a string holds a bad escape or a control character")

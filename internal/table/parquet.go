@@ -23,13 +23,6 @@ func damagedParquet(cause error) error {
 	return fileError{fmt.Errorf("the Parquet data is cut short or damaged (%w); fetch or write the file again", cause)}
 }
 
-// recoverParquet turns the panics that damaged files cause in the library into errors.
-func recoverParquet(err *error) {
-	if recover() != nil {
-		*err = damagedParquet(errors.New("its parts contradict each other"))
-	}
-}
-
 // parquetSource gives each leaf of the schema a column, such as user.id.
 type parquetSource struct {
 	leaves []parquetLeaf
@@ -48,7 +41,7 @@ type parquetLeaf struct {
 }
 
 func openParquet(in *input, content io.Reader) (_ source, err error) {
-	defer recoverParquet(&err)
+	defer recoverAs(damagedParquet, &err)
 	var data io.ReaderAt = in
 	size := in.size
 	if in.file == nil { // Parquet is read from its end
@@ -61,6 +54,13 @@ func openParquet(in *input, content io.Reader) (_ source, err error) {
 	file, err := parquet.OpenFile(data, size, parquet.SkipBloomFilters(true), parquet.SkipPageIndex(true))
 	if err != nil {
 		return nil, damagedParquet(err)
+	}
+	for _, group := range file.Metadata().RowGroups {
+		for _, c := range group.Columns { // a page is unpacked whole, so refuse beforehand what the footer shows
+			if c.MetaData.TotalUncompressedSize/(max(c.MetaData.NumValues, 0)+1) > maxField {
+				return nil, errLongField
+			}
+		}
 	}
 	s := &parquetSource{left: file.NumRows()}
 	for _, group := range file.RowGroups() {
@@ -93,7 +93,7 @@ func (s *parquetSource) addLeaves(parent *parquet.Column, prefix string) {
 }
 
 func (s *parquetSource) next() (row Row, err error) {
-	defer recoverParquet(&err)
+	defer recoverAs(damagedParquet, &err)
 	for len(s.batch) == 0 {
 		if err := s.readBatch(); err != nil {
 			return Row{}, err

@@ -5,7 +5,10 @@ import (
 	"strings"
 )
 
-const maxCodes = 10000
+type columnValue struct {
+	column int
+	value  string
+}
 
 // holdsRows reports whether the lines of one quoted record are really rows, of
 // which one has a stray quote at its start and another at its end.
@@ -20,29 +23,52 @@ func (d *delimited) holdsRows(record string) bool {
 	if d.separator == '\t' {
 		return true
 	}
-	// Commas are common in comments, so some column must look like labels or ids.
-	last := strings.Split(lines[len(lines)-1], string(d.separator))
-	labels, ids := make([]int, d.width), make([]int, d.width)
-	for _, line := range lines {
-		for c, cell := range strings.Split(line, string(d.separator)) {
-			if d.codes[cell] || cell == last[c] && !isBlank(cell) {
-				labels[c]++
+	rows := make([][]string, len(lines))
+	for i, line := range lines {
+		rows[i] = strings.Split(line, string(d.separator))
+	}
+	// Commas are common in comments, so a column outside the quotes must seem
+	// to go on inside them, with labels or ids.
+	for c, outside := range d.cells[:min(len(d.cells), d.width)] {
+		if isBlank(outside) || strings.ContainsAny(outside, "\r\n") {
+			continue
+		}
+		labels, ids := 0, 0
+		for _, cells := range rows {
+			if cells[c] == outside || d.seen[columnValue{c, cells[c]}] {
+				labels++
 			}
-			if isNumber(cell) {
-				ids[c]++
+			if isNumber(cells[c]) {
+				ids++
 			}
 		}
+		if labels*2 > len(rows) || ids == len(rows) && ids > 2 {
+			return true
+		}
 	}
-	return slices.Max(labels)*2 > len(lines) || len(lines) > 2 && slices.Max(ids) == len(lines)
+	return false
 }
 
-// learnCodes remembers the one-word cells that stand beside a comment.
-func (d *delimited) learnCodes(cells []string) {
-	for _, cell := range cells {
-		if cell != "" && len(cell) <= maxClassBytes && len(d.codes) < maxCodes && !strings.Contains(cell, " ") {
-			d.codes[cell] = true
+// remember notes a row's short values, such as its label.
+func (d *delimited) remember(cells []string) {
+	const enough = 10000
+	for c, cell := range cells {
+		if cell != "" && len(cell) <= maxClassBytes && len(d.seen) < enough {
+			d.seen[columnValue{c, cell}] = true
 		}
 	}
+}
+
+// quoteUse reports whether a record has quotes that stand as they are, which no
+// writer of quoted cells leaves, and whether it has doubled ones.
+func quoteUse(record string, cells []string) (bare, doubled bool) {
+	for _, cell := range cells {
+		if strings.Contains(cell, `"`) {
+			isDoubled := strings.Contains(record, `"`+strings.ReplaceAll(cell, `"`, `""`)+`"`)
+			bare, doubled = bare || !isDoubled, doubled || isDoubled
+		}
+	}
+	return bare, doubled
 }
 
 func (d *delimited) isFullRow(line string) bool {
@@ -59,14 +85,10 @@ func tabQuoting(head *window) quoting {
 		return quotesLikely
 	}
 	rows, raw := readAll(head, dialect{separator: '\t'})
-	bare, escaped := false, false
+	bare, doubled := false, false
 	for i, cells := range rows {
-		for _, cell := range cells {
-			if strings.Contains(cell, `"`) {
-				isEscaped := strings.Contains(raw[i], `"`+strings.ReplaceAll(cell, `"`, `""`)+`"`)
-				bare, escaped = bare || !isEscaped, escaped || isEscaped
-			}
-		}
+		b, d := quoteUse(raw[i], cells)
+		bare, doubled = bare || b, doubled || d
 	}
 	lines, _ := readAll(head, dialect{separator: '\t', quoting: quotesLiteral})
 	width := typicalWidth(lines)
@@ -74,9 +96,8 @@ func tabQuoting(head *window) quoting {
 	switch {
 	case bare && even && width > 1:
 		return quotesLiteral
-	case escaped && !bare:
+	case doubled && !bare:
 		return quotesCertain
 	}
 	return quotesLikely
 }
-

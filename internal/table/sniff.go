@@ -131,7 +131,7 @@ func (p plan) isEvident() bool {
 		return false
 	}
 	return len(p.names) > 1 && slices.ContainsFunc(profiles(p.body, len(p.names)), func(c profile) bool {
-		return c.filled > 0 && c.words == c.filled && (c.withDigit == c.filled || c.isCategorical() || p.present)
+		return c.isCategorical() || c.filled > 0 && c.words == c.filled && (c.withDigit == c.filled || p.present)
 	})
 }
 

@@ -25,7 +25,8 @@ func damagedWorkbook(err error) error {
 	return fmt.Errorf("the workbook is cut short or damaged (%w); save it again, or as CSV", err)
 }
 
-func openWorkbook(content io.Reader, o Options) (source, error) {
+func openWorkbook(content io.Reader, o Options) (_ source, err error) {
+	defer recoverAs(damagedWorkbook, &err)
 	data, err := readUpToLimit(content, errBigWorkbook)
 	if err != nil {
 		return nil, err
@@ -185,7 +186,8 @@ func (s *sheet) record() ([]string, error) {
 	return cells, nil
 }
 
-func (s *sheet) read() ([]string, error) {
+func (s *sheet) read() (_ []string, err error) {
+	defer recoverAs(damagedWorkbook, &err)
 	if !s.stored.Next() || !s.shown.Next() {
 		if err := s.stored.Error(); err != nil {
 			return nil, damagedWorkbook(err)
