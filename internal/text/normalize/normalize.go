@@ -23,6 +23,9 @@ func New(steps Steps, lex *lexicon.Lexicon) *Normalizer {
 	return &Normalizer{steps: steps, lex: lex}
 }
 
+// Steps returns the steps that it applies.
+func (n *Normalizer) Steps() Steps { return n.steps }
+
 // Result is a normalised comment.
 type Result struct {
 	Text      string       // the tokens joined by spaces, after the language tag if that is on

@@ -1,0 +1,35 @@
+package catalog
+
+import (
+	"bytes"
+	_ "embed"
+	"fmt"
+	"strings"
+	"text/template"
+
+	"github.com/tameez/tameez/internal/model/dataset"
+	"github.com/tameez/tameez/internal/model/metric"
+)
+
+//go:embed card.md.tmpl
+var cardTemplate string
+
+// card writes the model card.
+func (m *Model) card() ([]byte, error) {
+	t, err := template.New(cardFile).Funcs(template.FuncMap{
+		"count":   dataset.Thousands,
+		"join":    strings.Join,
+		"metrics": func() []string { return metric.Names },
+		// Labels are the user's text: inside a code span they cannot become markup.
+		"code": func(label string) string {
+			return "`" + strings.NewReplacer("`", "'", "|", `\|`, "\n", " ").Replace(label) + "`"
+		},
+		"percent": func(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) },
+	}).Parse(cardTemplate)
+	if err != nil {
+		return nil, err
+	}
+	var card bytes.Buffer
+	err = t.Execute(&card, m)
+	return card.Bytes(), err
+}

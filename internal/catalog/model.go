@@ -1,0 +1,167 @@
+// Package catalog makes models from recipes, and keeps them in folders.
+package catalog
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/tameez/tameez/internal/model"
+	"github.com/tameez/tameez/internal/model/dataset"
+	"github.com/tameez/tameez/internal/model/metric"
+	"github.com/tameez/tameez/internal/text/lexicon"
+	"github.com/tameez/tameez/internal/text/normalize"
+	"github.com/tameez/tameez/internal/train"
+)
+
+// Manifest is what model.json says about a model.
+type Manifest struct {
+	Format int `json:"format"`
+	model.Task
+	LabelMap dataset.Map `json:"label_map,omitempty"`
+	model.Decision
+	Calibration train.Calibration `json:"calibration"`
+	// ContextColumn is set for a model that learnt from comments with context.
+	ContextColumn string `json:"context_column,omitempty"`
+	// Scripts lists, as ISO 15924 codes, the scripts that it learnt from.
+	Scripts   []string            `json:"scripts"`
+	TrainRows int                 `json:"train_rows"`
+	Seed      uint64              `json:"seed"`
+	Metrics   map[string]Measured `json:"metrics,omitempty"`
+	// Changes tells what was done to the model after its metrics were measured.
+	Changes []string `json:"changes,omitempty"`
+	Recipe  Recipe   `json:"recipe"`
+	// Checksums covers every file but model.json and the card.
+	Checksums map[string]string `json:"checksums"`
+}
+
+// Measured is how a model did on one part of its data.
+type Measured struct {
+	Rows int `json:"rows"`
+	metric.Summary
+}
+
+// Model is a predictor with all that turns its logits into scores and labels.
+// It is safe for concurrent use; a method that changes it returns a copy.
+type Model struct {
+	Manifest
+	History []model.Trial
+	// Seen holds the fingerprints of the training rows.
+	Seen dataset.Seen
+
+	predictor model.Predictor
+	lexicon   *lexicon.Lexicon
+	text      *normalize.Normalizer
+	scripts   *scriptSet
+}
+
+// Score gives each comment's calibrated probability for each output.
+func (m *Model) Score(ctx context.Context, comments []model.Comment, threads int) (model.Matrix, error) {
+	scores := model.NewMatrix(len(comments), len(m.Calibration))
+	if err := m.predictor.Logits(ctx, comments, scores, threads); err != nil {
+		return model.Matrix{}, err
+	}
+	m.Calibration.Apply(m.Kind, scores)
+	return scores, nil
+}
+
+// LabelOf names the label for a row of scores.
+func (m *Model) LabelOf(scores []float64) string {
+	if label := m.Label(m.Task, scores); label >= 0 {
+		return m.Labels[label]
+	}
+	return model.NoLabel
+}
+
+// LabelsOf names each of several labels that passes its threshold.
+func (m *Model) LabelsOf(scores []float64) []string {
+	passed := []string{}
+	for i, label := range m.Labels {
+		if m.Passes(scores, i) {
+			passed = append(passed, label)
+		}
+	}
+	return passed
+}
+
+// Text is the model's text steps, with its lexicon.
+func (m *Model) Text() *normalize.Normalizer { return m.text }
+
+// Lexicon is the word list that the model reads text with.
+func (m *Model) Lexicon() *lexicon.Lexicon { return m.lexicon }
+
+// WithThreshold returns a copy that raises every alarm at one threshold.
+func (m *Model) WithThreshold(threshold float64) (*Model, error) {
+	if !(threshold > 0 && threshold <= 1) {
+		return nil, fmt.Errorf("the threshold is %v, and must be above 0 and at most 1", threshold)
+	}
+	if m.Alarms() == nil {
+		return nil, model.ErrNoAlarm
+	}
+	changed := *m
+	for _, alarm := range m.Alarms() {
+		changed.Decision = changed.With(alarm, threshold)
+	}
+	return &changed, nil
+}
+
+// AtPrevalence returns a copy whose scores are true of traffic in which the given share
+// deserves an alarm. Its thresholds move with the scores, so it gives the same labels.
+func (m *Model) AtPrevalence(prevalence float64) (*Model, error) {
+	if !(prevalence > 0 && prevalence < 1) {
+		return nil, fmt.Errorf("the prevalence is %v, and must be between 0 and 1", prevalence)
+	}
+	if m.Alarms() == nil {
+		return nil, model.ErrNoAlarm
+	}
+	changed := *m
+	changed.Calibration, changed.Decision = m.Calibration.Restate(m.Task, m.Decision, prevalence)
+	return &changed, nil
+}
+
+// WithWords returns a copy that also knows a user's terms, and ignores the allowed words.
+func (m *Model) WithWords(terms []lexicon.Term, allow []string) (*Model, error) {
+	if len(terms)+len(allow) == 0 {
+		return m, nil
+	}
+	changed := *m
+	changed.lexicon = m.lexicon.With(terms, allow)
+	return &changed, changed.assemble(m.predictor.Files())
+}
+
+// assemble builds what follows from the manifest, the lexicon and the predictor's files.
+func (m *Model) assemble(files model.Files) error {
+	f, err := familyOf(m.Recipe)
+	if err != nil {
+		return err
+	}
+	m.text, m.scripts = normalize.New(m.Recipe.Text, m.lexicon), newScriptSet(m.Scripts)
+	m.predictor, err = f.load(m.Manifest, files, m.text)
+	return err
+}
+
+// Only returns a view of one attribute, or one of several labels, as a model of two classes.
+// The view is for scoring and measuring, and cannot be saved.
+func (m *Model) Only(name string) (*Model, error) {
+	output := slices.Index(m.Outputs(), name)
+	if m.Kind == model.ManyClasses || output < 0 {
+		return nil, fmt.Errorf("the model has no score of its own for %q; it has %q", name, m.ScoreNames())
+	}
+	view := *m
+	view.Task = model.Task{Kind: model.TwoClasses, Labels: []string{name, "not_" + name}}
+	view.Thresholds, view.Calibration = m.Thresholds[output:output+1], m.Calibration[output:output+1]
+	view.predictor = oneOutput{m.predictor, output, len(m.Calibration)}
+	return &view, nil
+}
+
+type oneOutput struct {
+	model.Predictor
+	output, outputs int
+}
+
+func (o oneOutput) Logits(ctx context.Context, comments []model.Comment, out model.Matrix, threads int) error {
+	all := model.NewMatrix(len(comments), o.outputs)
+	err := o.Predictor.Logits(ctx, comments, all, threads)
+	copy(out.Data, all.Column(o.output).Data)
+	return err
+}

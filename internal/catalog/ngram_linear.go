@@ -1,0 +1,90 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/tameez/tameez/internal/classifier/linear"
+	"github.com/tameez/tameez/internal/encoder/ngram"
+	"github.com/tameez/tameez/internal/hub/safetensors"
+	"github.com/tameez/tameez/internal/model"
+	"github.com/tameez/tameez/internal/parallel"
+	"github.com/tameez/tameez/internal/text/normalize"
+)
+
+const interceptsTensor = "linear.intercepts"
+
+// ngramLinear is a linear classifier on n-grams.
+type ngramLinear struct {
+	projection *ngram.Projection
+	intercepts []float32
+}
+
+func validateNgramLinear(r Recipe) error {
+	if r.Ngram == nil || r.Linear == nil {
+		return errors.New("the recipe needs an ngram and a linear section")
+	}
+	return cmp.Or(r.Ngram.Validate(), r.Linear.Validate())
+}
+
+func fitNgramLinear(ctx context.Context, t Training, text *normalize.Normalizer) (model.Predictor, []model.Trial, error) {
+	encoder := ngram.New(text, *t.Recipe.Ngram)
+	var prior linear.Weights
+	if t.From != nil {
+		base := t.From.predictor.(*ngramLinear) // the recipe is the base's own
+		prior = linear.Weights{ByFeature: encoder.Inherit(base.projection), Intercepts: base.intercepts}.
+			Mix(inheritance(t.From.Task, t.Task))
+	}
+	fitX, valX, err := encoder.Fit(ctx, t.Job, t.Train.Comments, t.Val.Comments)
+	if err != nil {
+		return nil, nil, err
+	}
+	weights, trials, err := linear.Fit(ctx, t.Job, *t.Recipe.Linear, prior,
+		linear.Data{X: fitX, Examples: t.Train}, linear.Data{X: valX, Examples: t.Val})
+	if err != nil {
+		return nil, nil, err
+	}
+	return &ngramLinear{encoder.Project(weights.ByFeature, len(weights.Intercepts)), weights.Intercepts}, trials, nil
+}
+
+func loadNgramLinear(m Manifest, files model.Files, text *normalize.Normalizer) (model.Predictor, error) {
+	n, outputs := &ngramLinear{}, len(m.Task.Outputs())
+	tensors, err := safetensors.Parse(files[weightsFile])
+	if err == nil {
+		n.projection, err = ngram.LoadProjection(tensors, text, *m.Recipe.Ngram, outputs)
+	}
+	if err == nil {
+		n.intercepts, err = safetensors.Take[float32](tensors, interceptsTensor, outputs)
+	}
+	if err == nil {
+		err = tensors.Done()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", weightsFile, err)
+	}
+	return n, nil
+}
+
+func (n *ngramLinear) Files() model.Files {
+	var tensors safetensors.File
+	n.projection.Save(&tensors)
+	safetensors.Put(&tensors, interceptsTensor, n.intercepts, len(n.intercepts))
+	return model.Files{weightsFile: tensors.Bytes()}
+}
+
+func (n *ngramLinear) Logits(ctx context.Context, comments []model.Comment, out model.Matrix, threads int) error {
+	parallel.For(threads, len(comments), 256, func(from, to int) {
+		if ctx.Err() != nil {
+			return
+		}
+		n.projection.Apply(comments, out, from, to)
+		for r := from; r < to; r++ {
+			for output, intercept := range n.intercepts {
+				out.Row(r)[output] += float64(intercept)
+			}
+		}
+	})
+	return ctx.Err()
+}

@@ -1,0 +1,50 @@
+package catalog
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/tameez/tameez/internal/classifier/linear"
+	"github.com/tameez/tameez/internal/encoder/ngram"
+	"github.com/tameez/tameez/internal/model/recipe"
+	"github.com/tameez/tameez/internal/text/normalize"
+	"github.com/tameez/tameez/internal/train"
+	"github.com/tameez/tameez/recipes"
+)
+
+// Recipe says how a model is made: text steps, an encoder, a classifier and a schedule.
+// Each encoder and classifier has a section of its own, under its name.
+//
+// Saved models hold their recipe, so a new setting's zero value must mean what was done before.
+type Recipe struct {
+	Name        string `yaml:"name" json:"name"`
+	Description string `yaml:"description" json:"description"`
+	Encoder     string `yaml:"encoder" json:"encoder"`
+	Classifier  string `yaml:"classifier" json:"classifier"`
+
+	Text   normalize.Steps  `yaml:"text" json:"text"`
+	Ngram  *ngram.Settings  `yaml:"ngram,omitempty" json:"ngram,omitempty"`
+	Linear *linear.Settings `yaml:"linear,omitempty" json:"linear,omitempty"`
+	Train  train.Settings   `yaml:"train" json:"train"`
+}
+
+// ResolveRecipe reads a built-in recipe or a YAML file, and applies each key=value of sets.
+func ResolveRecipe(nameOrFile string, sets []string) (Recipe, error) {
+	var r Recipe
+	if err := recipe.Resolve(&r, recipes.Book, cmp.Or(nameOrFile, recipe.Default), sets); err != nil {
+		return r, err
+	}
+	return r, r.Validate()
+}
+
+// Validate names a setting that cannot work.
+func (r Recipe) Validate() error {
+	f, err := familyOf(r)
+	if err != nil {
+		return err
+	}
+	if err := r.Text.Validate(); err != nil {
+		return fmt.Errorf("text: %w", err)
+	}
+	return cmp.Or(f.validate(r), r.Train.Validate())
+}

@@ -1,0 +1,190 @@
+package linear
+
+import (
+	"context"
+
+	"github.com/tameez/tameez/internal/engine/kernel"
+	"github.com/tameez/tameez/internal/engine/sparse"
+	"github.com/tameez/tameez/internal/parallel"
+)
+
+type (
+	lanes = kernel.Lanes
+	// totals holds a sum over rows for each lane.
+	totals [kernel.Width]float64
+)
+
+// block solves eight support-vector problems on one matrix X at once. Each minimises
+//
+//	½‖w‖² + Σᵢ upᵢ·max(0, 1−mᵢ)² + downᵢ·max(0, 1+mᵢ)²,  with margins m = m₀ + Xw,
+//
+// by conjugate gradients with an exact line search. The best w is a mix of the rows,
+// Xᵀα, so every vector is kept by row, beside its product with K = XXᵀ: there are far
+// fewer rows than features, and a step needs one pass over X and one over Xᵀ.
+type block struct {
+	x       sparse.Matrix
+	threads int
+	// The problems: what each row costs as a positive and as a negative, and the
+	// square of each column's scale.
+	up, down, squaredScale []lanes
+
+	alpha, margin         []lanes
+	gradient, kGradient   []lanes
+	direction, kDirection []lanes
+	scaled, byColumn      []lanes
+}
+
+func newBlock(x sparse.Matrix, threads int) *block {
+	b := &block{x: x, threads: threads}
+	for _, v := range []*[]lanes{&b.up, &b.down, &b.alpha, &b.margin, &b.gradient, &b.kGradient, &b.direction, &b.kDirection, &b.scaled} {
+		*v = make([]lanes, x.Rows())
+	}
+	b.squaredScale, b.byColumn = make([]lanes, x.Columns()), make([]lanes, x.Columns())
+	return b
+}
+
+// solve starts from b.margin, and runs until in every lane a step lowers the objective
+// by less than tolerance of it.
+func (b *block) solve(ctx context.Context, tolerance float64, maxSteps int, progress func(step int)) (steps int, err error) {
+	for _, v := range [][]lanes{b.alpha, b.kGradient, b.direction, b.kDirection} {
+		clear(v)
+	}
+	objective, _ := b.overRows(func(r int, sum, _ *totals) {
+		for l := range sum {
+			above, below := max(0, 1+b.margin[r][l]), max(0, 1-b.margin[r][l])
+			sum[l] += float64(b.up[r][l]*below*below + b.down[r][l]*above*above)
+		}
+	})
+	var previous, recentGain totals
+	intercept, overlap := b.advance(lanes{})
+	for done := false; !done && steps < maxSteps; steps++ {
+		if err := ctx.Err(); err != nil {
+			return steps, err
+		}
+		progress(steps)
+		b.x.TransposeTimes(b.byColumn, b.scaled, b.squaredScale)
+		b.x.Times(b.kGradient, b.byColumn, nil)
+		squared := b.finishGradient(intercept)
+		var momentum lanes
+		for l := range momentum {
+			if previous[l] > 0 { // Polak and Ribière's rule
+				momentum[l] = float32(max(0, (squared[l]-overlap[l])/previous[l]))
+			}
+		}
+		step := b.lineSearch(momentum)
+		intercept, overlap = b.advance(step)
+		previous, done = squared, true
+		for l := range step {
+			gain := float64(step[l]) * squared[l] / 2
+			objective[l] -= gain
+			recentGain[l] = (recentGain[l] + gain) / 2 // single steps gain unevenly
+			done = done && recentGain[l] <= tolerance*max(objective[l], 0)
+		}
+	}
+	return steps, nil
+}
+
+// advance takes a step and works out the gradient there. It returns the gradient's sum,
+// and its inner product with the gradient before.
+func (b *block) advance(step lanes) (sum, overlap totals) {
+	return b.overRows(func(r int, sum, overlap *totals) {
+		alpha, margin, gradient, scale := &b.alpha[r], &b.margin[r], &b.gradient[r], b.x.RowScale[r]
+		for l, by := range &step {
+			alpha[l] += by * b.direction[r][l]
+			margin[l] += by * b.kDirection[r][l]
+			slope, _ := hinge(margin[l], b.up[r][l], b.down[r][l])
+			gradient[l] = alpha[l] + slope
+			b.scaled[r][l] = scale * gradient[l]
+			sum[l] += float64(gradient[l])
+			overlap[l] += float64(gradient[l] * b.kGradient[r][l])
+		}
+	})
+}
+
+// finishGradient completes K times the gradient, and returns the gradient's squared length.
+// The intercept is the weight of a column of ones, which adds the gradient's sum.
+func (b *block) finishGradient(sum totals) totals {
+	squared, _ := b.overRows(func(r int, squared, _ *totals) {
+		product, scale := &b.kGradient[r], b.x.RowScale[r]
+		for l := range product {
+			product[l] = scale*product[l] + float32(sum[l])*interceptScale
+			squared[l] += float64(b.gradient[r][l] * product[l])
+		}
+	})
+	return squared
+}
+
+// interceptScale is the square of the constant in the intercept's column.
+const interceptScale = 0.1
+
+// lineSearch turns the direction and finds how far to go along it, by Newton's method.
+func (b *block) lineSearch(momentum lanes) (step lanes) {
+	penaltySlope, penaltyCurve := b.overRows(func(r int, slope, curve *totals) {
+		direction, product := &b.direction[r], &b.kDirection[r]
+		for l, keep := range &momentum {
+			direction[l] = keep*direction[l] - b.gradient[r][l]
+			product[l] = keep*product[l] - b.kGradient[r][l]
+			slope[l] += float64(b.alpha[r][l] * product[l])
+			curve[l] += float64(direction[l] * product[l])
+		}
+	})
+	const newtonSteps = 2 // the loss is piecewise quadratic, so the second is all but exact
+	for range newtonSteps {
+		lossSlope, lossCurve := b.overRows(func(r int, slope, curve *totals) {
+			for l, along := range &b.kDirection[r] {
+				first, second := hinge(b.margin[r][l]+step[l]*along, b.up[r][l], b.down[r][l])
+				slope[l] += float64(first * along)
+				curve[l] += float64(second * along * along)
+			}
+		})
+		for l := range step {
+			if curve := penaltyCurve[l] + lossCurve[l]; curve > 0 {
+				step[l] -= float32((penaltySlope[l] + float64(step[l])*penaltyCurve[l] + lossSlope[l]) / curve)
+			}
+		}
+	}
+	return step
+}
+
+// hinge gives the first and second derivative of one row's loss.
+func hinge(margin, up, down float32) (slope, curve float32) {
+	if margin >= 1 {
+		up = 0
+	}
+	if margin <= -1 {
+		down = 0
+	}
+	return 2 * (up*(margin-1) + down*(margin+1)), 2 * (up + down)
+}
+
+// overRows gathers two sums over all rows, in an order that does not depend on the threads.
+func (b *block) overRows(visit func(r int, first, second *totals)) (first, second totals) {
+	const grain = 2048
+	partial := make([][2]totals, parallel.Ranges(b.x.Rows(), grain))
+	parallel.For(b.threads, b.x.Rows(), grain, func(from, to int) {
+		sums := &partial[from/grain]
+		for r := from; r < to; r++ {
+			visit(r, &sums[0], &sums[1])
+		}
+	})
+	for _, sums := range partial {
+		for l := range first {
+			first[l] += sums[0][l]
+			second[l] += sums[1][l]
+		}
+	}
+	return first, second
+}
+
+// solution gives the weights, times the columns' scales, and the intercepts.
+// The weights are valid until the next solve.
+func (b *block) solution() (weights []lanes, intercept totals) {
+	intercept, _ = b.overRows(func(r int, sum, _ *totals) {
+		for l, alpha := range &b.alpha[r] {
+			b.scaled[r][l] = b.x.RowScale[r] * alpha
+			sum[l] += float64(alpha) * interceptScale
+		}
+	})
+	b.x.TransposeTimes(b.byColumn, b.scaled, b.squaredScale)
+	return b.byColumn, intercept
+}

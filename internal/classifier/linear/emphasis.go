@@ -1,0 +1,57 @@
+package linear
+
+import (
+	"math"
+
+	"github.com/tameez/tameez/internal/parallel"
+)
+
+const (
+	// smoothing is the count that every feature starts with on either side.
+	smoothing = 0.5
+	// leastEvidence keeps a feature that is evenly spread, which may still matter beside others.
+	leastEvidence = 0.25
+)
+
+// emphasise sets the columns' scales. Each lane regularises a feature less the more unevenly
+// it falls on that lane's yes and no rows, after Wang and Manning's naive-Bayes scaling.
+func (b *block) emphasise(power totals) {
+	yes, no := b.byColumn, b.squaredScale
+	yesTotal, noTotal := b.count(yes, b.up), b.count(no, b.down)
+	parallel.For(b.threads, len(yes), 4096, func(from, to int) {
+		for column := from; column < to; column++ {
+			scale := b.x.ColumnScale[column]
+			for l, p := range &power {
+				evidence := 1.0
+				if p > 0 {
+					ratio := (float64(yes[column][l]) + smoothing) * noTotal[l] / ((float64(no[column][l]) + smoothing) * yesTotal[l])
+					evidence = math.Pow(leastEvidence+math.Abs(math.Log(ratio)), 2*p)
+				}
+				b.squaredScale[column][l] = scale * scale * float32(evidence)
+			}
+		}
+	})
+}
+
+// count adds up each column over the rows, weighing a row by its cost against the mean cost.
+// It returns the smoothed total of those counts.
+func (b *block) count(byColumn, costs []lanes) (total totals) {
+	all, _ := b.overRows(func(r int, sum, _ *totals) {
+		for l := range sum {
+			sum[l] += float64(b.up[r][l] + b.down[r][l])
+		}
+	})
+	for l, sum := range all {
+		perRow := float32(float64(len(costs)) / max(sum, 1e-20))
+		for r := range costs {
+			b.scaled[r][l] = costs[r][l] * perRow
+		}
+	}
+	b.x.TransposeTimes(byColumn, b.scaled, nil)
+	for column := range byColumn {
+		for l, count := range &byColumn[column] {
+			total[l] += float64(count) + smoothing
+		}
+	}
+	return total
+}

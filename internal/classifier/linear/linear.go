@@ -1,0 +1,162 @@
+// Package linear fits linear classifiers, one output against the rest, to sparse features.
+package linear
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/tameez/tameez/internal/engine/sparse"
+	"github.com/tameez/tameez/internal/model"
+	"github.com/tameez/tameez/internal/train"
+)
+
+// The solvers.
+const (
+	ConjugateGradients = "cg"
+	SGD                = "sgd"
+)
+
+// Settings chooses a solver and the values that it tries on the validation rows.
+type Settings struct {
+	Solver string `yaml:"solver" json:"solver"`
+	// C is the cost of a mistake against the size of the weights. Smaller is more regular.
+	C []float64 `yaml:"c,flow" json:"c"`
+	// Emphasis scales each feature by this power of its naive-Bayes log ratio (cg only).
+	Emphasis []float64 `yaml:"emphasis,flow" json:"emphasis"`
+	// MaxSteps bounds the passes over the data.
+	MaxSteps int `yaml:"max_steps" json:"max_steps"`
+	// Tolerance stops the solver once a pass has this little left to gain.
+	Tolerance float64 `yaml:"tolerance" json:"tolerance"`
+}
+
+// Validate names a setting that cannot work.
+func (s Settings) Validate() error {
+	within := func(values []float64, low, high float64) bool {
+		return len(values) > 0 && slices.Min(values) >= low && slices.Max(values) <= high
+	}
+	switch {
+	case s.Solver != ConjugateGradients && s.Solver != SGD:
+		return fmt.Errorf("linear.solver is %q, and must be %s or %s", s.Solver, ConjugateGradients, SGD)
+	case !within(s.C, 1e-6, 1e4):
+		return errors.New("linear.c needs one or more values from 0.000001 to 10000")
+	case !within(s.Emphasis, 0, 2):
+		return errors.New("linear.emphasis needs one or more values from 0 to 2")
+	case s.Solver == SGD && !within(s.Emphasis, 0, 0):
+		return errors.New("linear.emphasis must be 0 with the sgd solver")
+	case s.MaxSteps < 1 || !(s.Tolerance >= 0 && s.Tolerance < 1):
+		return errors.New("linear.max_steps must be at least 1, and linear.tolerance from 0 to below 1")
+	}
+	return nil
+}
+
+// Data is encoded comments with their targets.
+type Data struct {
+	X sparse.Matrix
+	model.Examples
+}
+
+// Weights is a fitted classifier.
+type Weights struct {
+	// ByFeature holds each feature's weights for all outputs in turn.
+	ByFeature  []float32
+	Intercepts []float32
+}
+
+// Mix makes a classifier whose outputs are the given blends of w's outputs.
+func (w Weights) Mix(shares [][]float32) Weights {
+	blend := func(all []float32) (mixed []float32) {
+		for old := range slices.Chunk(all, len(w.Intercepts)) {
+			for _, share := range shares {
+				var sum float32
+				for i, weight := range old {
+					sum += share[i] * weight
+				}
+				mixed = append(mixed, sum)
+			}
+		}
+		return mixed
+	}
+	return Weights{blend(w.ByFeature), blend(w.Intercepts)}
+}
+
+// problem is what a solver is given.
+type problem struct {
+	model.Job
+	Settings
+	fit Data
+	// prior is where the weights start. Conjugate gradients also regularise toward it.
+	prior Weights
+	valX  sparse.Matrix
+}
+
+// candidate is one setting, and what it gave.
+type candidate struct {
+	c, emphasis float64
+	steps       int
+	Weights
+	valLogits model.Matrix
+}
+
+// Fit tries every setting on fit, and keeps the one with the lowest calibrated loss on val.
+// The prior may be empty, or cover only the first features.
+func Fit(ctx context.Context, job model.Job, s Settings, prior Weights, fit, val Data) (Weights, []model.Trial, error) {
+	var candidates []candidate
+	for _, emphasis := range s.Emphasis {
+		for _, c := range s.C {
+			candidates = append(candidates, candidate{c: c, emphasis: emphasis})
+		}
+	}
+	var best Weights
+	var trials []model.Trial
+	chosen := 0
+	judge := func(c candidate) {
+		loss := train.HeldOutLoss(job.Task.Kind, c.valLogits, val.Examples)
+		trials = append(trials, model.Trial{Name: fmt.Sprintf("c=%g emphasis=%g", c.c, c.emphasis), Steps: c.steps, ValLoss: loss})
+		if len(trials) == 1 || loss < trials[chosen].ValLoss {
+			best, chosen = c.Weights, len(trials)-1
+		}
+	}
+	p := problem{job, s, fit, zeroWeights(fit), val.X}
+	copy(p.prior.ByFeature, prior.ByFeature)
+	copy(p.prior.Intercepts, prior.Intercepts)
+	solve := p.solveTogether
+	if s.Solver == SGD {
+		solve = p.descend
+	}
+	if err := solve(ctx, candidates, judge); err != nil {
+		return Weights{}, nil, err
+	}
+	trials[chosen].Chosen = true
+	return best, trials, nil
+}
+
+func zeroWeights(d Data) Weights {
+	return Weights{make([]float32, d.X.Columns()*d.Targets.Columns), make([]float32, d.Targets.Columns)}
+}
+
+// begin gives a candidate room for its results.
+func (p problem) begin(c candidate) candidate {
+	c.Weights, c.valLogits = zeroWeights(p.fit), model.NewMatrix(p.valX.Rows(), p.fit.Targets.Columns)
+	return c
+}
+
+// costs says what each row costs as a yes and as a no for one output. Class weights
+// shift cost between the two, and leave the total as it was.
+func (p problem) costs(output int, visit func(row int, yes, no float64)) {
+	e, favour := p.fit.Examples, p.ClassWeights[output]
+	var plain, weighted float64
+	for r := range e.Len() {
+		if target := e.Targets.At(r, output); model.Known(target) {
+			plain += e.Weight(r)
+			weighted += e.Weight(r) * (favour*target + 1 - target)
+		}
+	}
+	for r := range e.Len() {
+		if target := e.Targets.At(r, output); model.Known(target) {
+			weight := e.Weight(r) * plain / weighted
+			visit(r, weight*favour*target, weight*(1-target))
+		}
+	}
+}

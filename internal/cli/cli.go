@@ -1,0 +1,125 @@
+// Package cli is the tameez command: flags in, a call, printing out.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tameez/tameez/internal/parallel"
+)
+
+// The exit statuses besides 0.
+const (
+	failure    = 1
+	wrongUsage = 2
+)
+
+// Main runs the command line and returns the exit status.
+func Main() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second Ctrl-C does not wait for the clean-up
+
+	a := &app{stdout: os.Stdout, console: newConsole(os.Stderr), stdin: interruptible(ctx, os.Stdin)}
+	command, err := a.root().ExecuteContextC(ctx)
+	a.stopBar()
+	var usage usageError
+	switch {
+	case err == nil:
+		return 0
+	case ctx.Err() != nil:
+		a.note("tameez: interrupted")
+		return failure
+	case !a.started || errors.As(err, &usage):
+		a.note(fmt.Sprintf("tameez: %s (see \"%s --help\")", strings.Join(strings.Fields(err.Error()), " "), command.CommandPath()))
+		return wrongUsage
+	}
+	a.note("tameez: " + err.Error())
+	return failure
+}
+
+// app is what every command works with.
+type app struct {
+	stdin  func() io.Reader
+	stdout io.Writer
+	*console
+	threads int
+	// started is set once the command line has been accepted.
+	started bool
+}
+
+func (a *app) root() *cobra.Command {
+	cobra.EnableCommandSorting = false
+	root := &cobra.Command{
+		Use:   "tameez",
+		Short: "Detect hate, abuse and sarcasm in Hinglish, Tamil, Malayalam and English",
+		Example: `  tameez score -t "tu bilkul gadha hai"
+  tameez train labelled.csv --out model
+  tameez score comments.csv --model model --output scored.csv`,
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	if build, ok := debug.ReadBuildInfo(); ok {
+		root.Version = build.Main.Version
+	}
+	root.PersistentFlags().IntVar(&a.threads, "threads", 0, "use at most `N` cores (default all)")
+	root.AddCommand(a.scoreCommand(), a.trainCommand(), a.evalCommand(), a.calibrateCommand(), a.normalizeCommand(), a.recipesCommand())
+	return root
+}
+
+// run adapts a command's body, from which point on an error is a failure unless marked as usage.
+func (a *app) run(body func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
+	return func(command *cobra.Command, args []string) error {
+		if a.threads < 0 {
+			return errors.New("--threads cannot be negative")
+		}
+		a.started, a.threads = true, parallel.Threads(a.threads)
+		if a.threads < runtime.GOMAXPROCS(0) {
+			runtime.GOMAXPROCS(a.threads)
+		}
+		return body(command.Context(), args)
+	}
+}
+
+// usageError marks a mistake in the command line.
+type usageError struct{ error }
+
+func usage(err error) error {
+	if err == nil {
+		return nil
+	}
+	return usageError{err}
+}
+
+func needsFiles(command *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return fmt.Errorf("%s needs a FILE of labelled comments", command.Name())
+	}
+	return nil
+}
+
+// interruptible lets Ctrl-C end a wait for a pipe or a terminal. Nothing is read until it is asked for.
+func interruptible(ctx context.Context, stdin *os.File) func() io.Reader {
+	return func() io.Reader {
+		if info, err := stdin.Stat(); err == nil && info.Mode().IsRegular() {
+			return stdin
+		}
+		reader, writer := io.Pipe()
+		context.AfterFunc(ctx, func() { writer.CloseWithError(ctx.Err()) })
+		go func() {
+			_, err := io.CopyBuffer(writer, struct{ io.Reader }{stdin}, make([]byte, 256<<10))
+			writer.CloseWithError(err)
+		}()
+		return reader
+	}
+}

@@ -1,0 +1,87 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/vbauerster/mpb/v8"
+	"github.com/vbauerster/mpb/v8/decor"
+	"golang.org/x/term"
+
+	"github.com/tameez/tameez/internal/screen"
+	"github.com/tameez/tameez/internal/workflow"
+)
+
+// quietStart is how long a run goes without a bar, so that quick ones do not flicker.
+const quietStart = 200 * time.Millisecond
+
+// console is standard error: remarks and, on a terminal, one progress bar.
+type console struct {
+	out      io.Writer
+	showBars bool
+	began    time.Time
+
+	mu    sync.Mutex
+	bars  *mpb.Progress
+	bar   *mpb.Bar
+	stage string
+}
+
+func newConsole(stderr *os.File) *console {
+	return &console{out: stderr, showBars: isTerminal(stderr), began: time.Now()}
+}
+
+func isTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// note prints one line.
+func (c *console) note(line string) {
+	c.stopBar()
+	fmt.Fprintln(c.out, screen.Safe(line))
+}
+
+func (c *console) warn(lines ...string) {
+	for _, line := range lines {
+		c.note("warning: " + line)
+	}
+}
+
+func (c *console) voice() workflow.Voice {
+	return workflow.Voice{Note: c.note, Warn: func(line string) { c.warn(line) }}
+}
+
+// progress shows how far a stage has come.
+func (c *console) progress(stage string, done, total int) {
+	if !c.showBars || total <= 0 || time.Since(c.began) < quietStart {
+		return
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if stage != c.stage {
+		c.clear()
+		c.stage, c.bars = stage, mpb.New(mpb.WithOutput(c.out), mpb.WithWidth(40))
+		c.bar = c.bars.AddBar(int64(total), mpb.BarRemoveOnComplete(),
+			mpb.PrependDecorators(decor.Name(stage)),
+			mpb.AppendDecorators(decor.Percentage(decor.WCSyncSpaceR), decor.AverageETA(decor.ET_STYLE_GO)))
+	}
+	c.bar.SetCurrent(int64(done))
+}
+
+func (c *console) stopBar() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.clear()
+}
+
+func (c *console) clear() {
+	if c.bars != nil {
+		c.bar.Abort(true)
+		c.bars.Wait()
+		c.bars, c.stage = nil, ""
+	}
+}

@@ -1,0 +1,127 @@
+package cli
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"sync/atomic"
+
+	"github.com/tameez/tameez/internal/model"
+	"github.com/tameez/tameez/internal/screen"
+	"github.com/tameez/tameez/internal/table"
+)
+
+// answer is what a command has to say about each comment, in each format.
+type answer interface {
+	// jsonKeys, csvColumns and tableHeader name what the results add to a row.
+	jsonKeys() []string
+	csvColumns() []string
+	tableHeader() string
+	// work is called for each batch, from several goroutines at once.
+	work(ctx context.Context, comments []model.Comment) (results, error)
+}
+
+// results writes out the answers for one batch.
+type results interface {
+	appendJSON(dst []byte, i int) []byte
+	appendCells(dst []string, i int) []string
+	appendLine(dst []byte, i int) []byte
+}
+
+// csvPrefix sets our columns apart from the user's.
+const csvPrefix = "tameez_"
+
+const rowWidth, keptWidth = 5, 20
+
+// printer joins each row's number and own columns with its answer.
+type printer struct {
+	answer
+	format string
+	header []byte
+	// kept lists the input's columns to copy, and keptKeys what stands before each in JSON.
+	kept     []int
+	keptKeys []string
+
+	rows, defused atomic.Int64
+}
+
+func newPrinter(format string, r *table.Reader, a answer) *printer {
+	p := &printer{answer: a, format: format, kept: r.Layout().Extra}
+	if format == "csv" && len(p.kept) == 0 {
+		for column := range r.Columns() {
+			p.kept = append(p.kept, column)
+		}
+	}
+	names := model.Pick(r.Columns(), p.kept)
+	switch format {
+	case "jsonl":
+		for _, name := range table.UniqueNames(append(a.jsonKeys(), "row"), names) {
+			p.keptKeys = append(p.keptKeys, ","+jsonString(name)+":")
+		}
+	case "csv":
+		ours := a.csvColumns()
+		for i := range ours {
+			ours[i] = csvPrefix + ours[i]
+		}
+		var defused int
+		p.header, defused = table.AppendCSV(nil, slices.Concat(names, table.UniqueNames(names, ours)))
+		p.defused.Add(int64(defused))
+	default:
+		p.header = appendPadded(nil, "row", rowWidth)
+		for _, name := range names {
+			p.header = appendPadded(p.header, name, keptWidth)
+		}
+		p.header = append(p.header, a.tableHeader()+"\n"...)
+	}
+	return p
+}
+
+// print fills b.out.
+func (p *printer) print(ctx context.Context, b *batch) error {
+	results, err := p.work(ctx, b.comments)
+	if err != nil {
+		return err
+	}
+	out, defusedHere := b.out[:0], 0
+	var cells []string
+	for i, row := range b.rows {
+		switch p.format {
+		case "jsonl":
+			out = strconv.AppendInt(append(out, `{"row":`...), int64(row.Number), 10)
+			for k, column := range p.kept {
+				out = row.AppendJSON(append(out, p.keptKeys[k]...), column)
+			}
+			out = append(results.appendJSON(out, i), "}\n"...)
+		case "csv":
+			cells = cells[:0]
+			for _, column := range p.kept {
+				cells = append(cells, row.Cells[column])
+			}
+			cells = results.appendCells(cells, i)
+			var defused int
+			out, defused = table.AppendCSV(out, cells)
+			defusedHere += defused
+		default:
+			out = appendPadded(out, strconv.Itoa(row.Number), rowWidth)
+			for _, column := range p.kept {
+				out = appendPadded(out, row.Cells[column], keptWidth)
+			}
+			out = append(results.appendLine(out, i), '\n')
+		}
+	}
+	b.out = out
+	p.rows.Add(int64(len(b.rows)))
+	p.defused.Add(int64(defusedHere))
+	return nil
+}
+
+// appendPadded appends one cell of a streamed table, and the gap after it.
+func appendPadded(dst []byte, cell string, width int) []byte {
+	dst = screen.AppendSafe(dst, cell)
+	for range max(width-screen.Width(cell), 0) + 2 {
+		dst = append(dst, ' ')
+	}
+	return dst
+}
+
+func jsonString(s string) string { return string(table.AppendJSONString(nil, s)) }

@@ -1,0 +1,142 @@
+package cli
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tameez/tameez/internal/model"
+	"github.com/tameez/tameez/internal/model/dataset"
+	"github.com/tameez/tameez/internal/model/metric"
+	"github.com/tameez/tameez/internal/screen"
+	"github.com/tameez/tameez/internal/workflow"
+)
+
+func printJSON[T any](out io.Writer, value T) error {
+	encoder := json.NewEncoder(out)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}
+
+// printReport prints an evaluation of rows that it calls by the given noun, then its warnings.
+func (a *app) printReport(format, noun string, task model.Task, r workflow.Report, inFull bool) error {
+	defer a.warn(r.Warnings...)
+	if format == "json" {
+		return printJSON(a.stdout, r)
+	}
+	title := "Measured on " + dataset.Count(r.Rows, noun)
+	if r.Positive != "" {
+		title += fmt.Sprintf("; the positive class is %q", r.Positive)
+	}
+	if r.Prevalence != 0 {
+		title += "; restated for a prevalence of " + workflow.Percent(r.Prevalence)
+	}
+	tables := []screen.Table{overallTable(r), labelTable(task, r)}
+	if inFull {
+		tables = append(tables, confusionTable(task, r), thresholdTable(r), groupTable(r))
+	}
+	parts := []string{screen.Safe(title) + "\n"}
+	for _, t := range tables {
+		if len(t) > 1 {
+			parts = append(parts, t.String())
+		}
+	}
+	_, err := fmt.Fprint(a.stdout, strings.Join(parts, "\n"))
+	return err
+}
+
+var metricWords = strings.NewReplacer("_", " ", "f1", "F1", "auc", "AUC", "ece", "calibration error")
+
+func overallTable(r workflow.Report) screen.Table {
+	t := screen.Table{{"", "model", "95% interval", fmt.Sprintf("always %q", r.Baseline.Answer)}}
+	if r.Unseen != nil {
+		t[0] = append(t[0], fmt.Sprintf("%s not trained on", dataset.Thousands(r.Unseen.Rows)))
+	}
+	for i, name := range metric.Names {
+		row := []string{metricWords.Replace(name), r.Figures.Figures()[i].String(), interval(r.Intervals[name]), r.Baseline.Figures()[i].String()}
+		if r.Unseen != nil {
+			row = append(row, r.Unseen.Figures()[i].String())
+		}
+		t.Add(row...)
+	}
+	return t
+}
+
+func labelTable(task model.Task, r workflow.Report) screen.Table {
+	t := screen.Table{{"label", "rows", "precision", "recall", "F1", "95% interval", "AUC"}}
+	for _, name := range task.Labels {
+		if l, measured := r.Labels[name]; measured {
+			t.Add(name, dataset.Thousands(l.Support), l.Precision.String(), l.Recall.String(), l.F1.String(), interval(l.Intervals["f1"]), l.AUC.String())
+		}
+	}
+	return t
+}
+
+func confusionTable(task model.Task, r workflow.Report) screen.Table {
+	const widestHeader = 60
+	keys, header := task.Labels, append([]string{"truth \\ answer"}, task.Labels...)
+	numbered := len(strings.Join(keys, "  ")) > widestHeader
+	if task.Kind == model.SeveralLabels {
+		keys, header, numbered = []string{"tp", "fn", "fp", "tn"}, []string{"label", "caught", "missed", "false alarms", "rightly passed"}, false
+	}
+	t := screen.Table{header}
+	for i, name := range task.Labels {
+		row := []string{name}
+		if numbered {
+			header[1+i] = fmt.Sprintf("(%d)", i+1)
+			row[0] = header[1+i] + " " + name
+		}
+		for _, key := range keys {
+			row = append(row, dataset.Thousands(r.Confusion[name][key]))
+		}
+		t.Add(row...)
+	}
+	return t
+}
+
+func thresholdTable(r workflow.Report) screen.Table {
+	t := screen.Table{{"flag", "threshold", "precision", "recall", "false alarms", "flagged", ""}}
+	previous := ""
+	for _, row := range r.Thresholds {
+		label, mark := "", ""
+		if row.Label != previous {
+			label, previous = row.Label, row.Label
+		}
+		if row.InUse {
+			mark = "in use"
+		}
+		t.Add(label, threshold(row.Threshold), percent(row.Precision), percent(row.Recall), percent(row.FalseAlarms), percent(row.Flagged), mark)
+	}
+	return t
+}
+
+func groupTable(r workflow.Report) screen.Table {
+	t := screen.Table{{"by", "rows", "accuracy", "precision", "recall", "macro F1", "95% interval", "AUC"}}
+	for _, value := range slices.Sorted(maps.Keys(r.By)) {
+		g := r.By[value]
+		t.Add(cmp.Or(value, "(blank)"), dataset.Thousands(g.Rows), g.Accuracy.String(), g.Precision.String(), g.Recall.String(),
+			g.MacroF1.String(), interval(g.Intervals["macro_f1"]), g.AUC.String())
+	}
+	return t
+}
+
+func interval(i metric.Interval) string {
+	if !i[0].Defined() {
+		return ""
+	}
+	return fmt.Sprintf("%v to %v", i[0], i[1])
+}
+
+func percent(f metric.Figure) string {
+	if !f.Defined() {
+		return f.String()
+	}
+	return fmt.Sprintf("%.1f%%", 100*float64(f))
+}
+
+func threshold(t float64) string { return strconv.FormatFloat(t, 'f', 4, 64) }

@@ -1,0 +1,163 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/spf13/pflag"
+
+	"github.com/tameez/tameez/internal/model/dataset"
+	"github.com/tameez/tameez/internal/safefile"
+	"github.com/tameez/tameez/internal/table"
+)
+
+// rowFlags belong to the commands that give a line of output for each row of input.
+type rowFlags struct {
+	texts   []string
+	context string
+	format  choice
+	output  string
+	tableFlags
+}
+
+func (f *rowFlags) declareFirst(flags *pflag.FlagSet) {
+	f.format.options = []string{"table", "jsonl", "csv"}
+	flags.StringArrayVarP(&f.texts, "text", "t", nil, "a comment's `TEXT`, in place of a file; may be repeated")
+	flags.Var(&f.format, "format", "how to print the rows (default table, or by the ending of --output)")
+	flags.StringVarP(&f.output, "output", "o", "", "write to this `FILE`, which appears only once it is whole")
+	flags.StringSliceVar(&f.Want.Extra, "keep", nil, "`COLUMNS` to copy into the output, exactly")
+}
+
+// check settles the format, and refuses a command line that cannot work.
+func (f *rowFlags) check(args []string) error {
+	switch {
+	case len(args) == 0 && len(f.texts) == 0:
+		return errors.New("give a FILE, - for standard input, or -t TEXT")
+	case len(args) > 1 || len(args) == 1 && len(f.texts) > 0:
+		return errors.New("give one FILE, or -t with the text in quotes")
+	case f.context != "" && len(f.texts) == 0:
+		return errors.New("--context goes with -t; for a file use --context-column")
+	}
+	ending := strings.ToLower(filepath.Ext(strings.TrimSuffix(f.output, ".gz")))
+	byEnding, known := map[string]string{"": "table", ".txt": "table", ".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl"}[ending]
+	if !known && f.format.value == "" {
+		return fmt.Errorf("cannot tell a format from %s: end it in .csv or .jsonl, or give --format", f.output)
+	}
+	f.format.value = cmp.Or(f.format.value, byEnding)
+	return f.Validate()
+}
+
+// openRows opens the file, or the comments of -t as if they were one.
+func (a *app) openRows(f *rowFlags, args []string) (*table.Reader, error) {
+	o := f.Options
+	if len(f.texts) == 0 {
+		if args[0] == "-" {
+			o.Stdin = a.stdin()
+		}
+		r, err := table.Open(args[0], o)
+		if errors.Is(err, os.ErrNotExist) && filepath.Ext(args[0]) == "" {
+			return nil, errors.New("there is no such file; to give a comment rather than a file, put -t before it")
+		}
+		return r, err
+	}
+	var lines []byte
+	for _, text := range f.texts {
+		lines = table.AppendJSONString(append(lines, `{"text":`...), text)
+		if f.context != "" {
+			lines = table.AppendJSONString(append(lines, `,"context":`...), f.context)
+		}
+		lines = append(lines, "}\n"...)
+	}
+	return table.Open("-", table.Options{Stdin: bytes.NewReader(lines), Format: "jsonl",
+		Want: table.Want{Text: []string{"text"}, FindContext: true, Extra: o.Want.Extra}})
+}
+
+// answerRows streams the input through a command's answer.
+// sources lists the files besides the input that the output must not replace.
+func (a *app) answerRows(ctx context.Context, f *rowFlags, args, sources []string, answer answer) error {
+	if err := checkOutput(f.output, slices.Concat(args, sources)); err != nil {
+		return err
+	}
+	r, err := a.openRows(f, args)
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	told := 0
+	tellNotes := func() {
+		for _, note := range r.Notes()[told:] {
+			a.note(r.Name() + ": " + note)
+			told++
+		}
+	}
+	if len(f.texts) == 0 {
+		a.note(r.Name() + ": " + r.Describe())
+		tellNotes()
+	}
+	p := newPrinter(f.format.value, r, answer)
+	if err := a.writeOutput(f.output, func(out io.Writer) error { return a.stream(ctx, r, p, out) }); err != nil {
+		return err
+	}
+	tellNotes()
+	if n := int(p.defused.Load()); n > 0 {
+		a.note(fmt.Sprintf("%s that a spreadsheet would run as a formula got an apostrophe in front; --format jsonl keeps text exact",
+			dataset.Count(n, "cell")))
+	}
+	if f.output != "" {
+		a.note(fmt.Sprintf("wrote %s to %s", dataset.Count(int(p.rows.Load()), "row"), f.output))
+	}
+	return nil
+}
+
+// checkOutput refuses an output that would replace one of the sources, or part of a model.
+func checkOutput(output string, sources []string) error {
+	target, err := os.Stat(output)
+	if err != nil || !target.Mode().IsRegular() {
+		return nil //nolint:nilerr // what does not exist cannot be destroyed
+	}
+	if _, err := os.Stat(filepath.Join(filepath.Dir(output), "model.json")); err == nil {
+		return fmt.Errorf("--output %s would replace a file in a model folder: choose another name", output)
+	}
+	for _, path := range sources {
+		source, err := os.Stat(path)
+		if path == "-" {
+			source, err = os.Stdin.Stat()
+		}
+		if err == nil && os.SameFile(source, target) {
+			return fmt.Errorf("--output %s would replace the input: choose another name", output)
+		}
+	}
+	return nil
+}
+
+// writeOutput gives write standard output, or a file that is kept only if write succeeds.
+func (a *app) writeOutput(path string, write func(io.Writer) error) error {
+	if path == "" || path == "-" || path == "/dev/stdout" {
+		return write(a.stdout)
+	}
+	file, err := safefile.Create(path)
+	if err != nil {
+		return err
+	}
+	defer file.Discard()
+	if strings.HasSuffix(path, ".gz") {
+		packed := gzip.NewWriter(file)
+		err = cmp.Or(write(packed), packed.Close())
+	} else {
+		err = write(file)
+	}
+	if err != nil {
+		return err
+	}
+	return file.Commit()
+}

@@ -1,0 +1,171 @@
+package cli
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/tameez/tameez/internal/catalog"
+	"github.com/tameez/tameez/internal/model"
+	"github.com/tameez/tameez/internal/screen"
+)
+
+// scorer is the answer of score. What is the same on every row is written once, here.
+type scorer struct {
+	*catalog.Model
+	// labelJSON and labelCell are indexed by label plus one, so that "none" is first.
+	labelJSON, labelCell []string
+	scoreKeys            []string
+	// shown names the scores of the table, and gaps holds the spaces after each.
+	shown, gaps []string
+	labelWidth  int
+
+	mu       sync.Mutex
+	warnings catalog.Warnings
+}
+
+const (
+	// Scores are written to six decimal places, and shown in a table to three.
+	exactPlaces, shownPlaces = 6, 3
+	shownWidth               = 2 + shownPlaces
+	shownTextBytes           = 200
+)
+
+func newScorer(m *catalog.Model) *scorer {
+	s := &scorer{Model: m, shown: m.Outputs(), labelWidth: len("label"), warnings: catalog.Warnings{}}
+	for _, label := range m.Labels {
+		s.labelWidth = max(s.labelWidth, screen.Width(label))
+	}
+	for _, label := range append([]string{model.NoLabel}, m.Labels...) {
+		s.labelJSON = append(s.labelJSON, jsonString(label))
+		s.labelCell = append(s.labelCell, string(appendPadded(nil, label, s.labelWidth)))
+	}
+	opening := `,"scores":{`
+	for _, name := range m.ScoreNames() {
+		s.scoreKeys, opening = append(s.scoreKeys, opening+jsonString(name)+":"), ","
+	}
+	if m.Kind == model.ManyClasses {
+		s.shown = []string{"score"}
+	}
+	for _, name := range s.shown {
+		s.gaps = append(s.gaps, strings.Repeat(" ", max(screen.Width(name)-shownWidth, 0)+2))
+	}
+	return s
+}
+
+func (s *scorer) jsonKeys() []string { return []string{"label", "labels", "scores", "warning"} }
+
+func (s *scorer) csvColumns() []string {
+	columns := []string{"label"}
+	if s.Kind == model.SeveralLabels {
+		columns = append(columns, "labels")
+	}
+	return slices.Concat(columns, s.ScoreNames(), []string{"warning"})
+}
+
+func (s *scorer) tableHeader() string {
+	header := appendPadded(nil, "label", s.labelWidth)
+	for _, name := range s.shown {
+		header = appendPadded(header, name, shownWidth)
+	}
+	return string(header) + "text"
+}
+
+func (s *scorer) work(ctx context.Context, comments []model.Comment) (results, error) {
+	scores, err := s.Score(ctx, comments, 1)
+	r := &scored{scorer: s, comments: comments, scores: scores, warned: make([]catalog.Warning, len(comments))}
+	for i := range comments {
+		r.warned[i] = s.Warn(&comments[i])
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, warning := range r.warned {
+		if warning != "" {
+			s.warnings[warning]++
+		}
+	}
+	return r, err
+}
+
+type scored struct {
+	*scorer
+	comments []model.Comment
+	scores   model.Matrix
+	warned   []catalog.Warning
+	digits   []byte
+}
+
+func (r *scored) appendJSON(dst []byte, i int) []byte {
+	scores := r.scores.Row(i)
+	dst = append(append(dst, `,"label":`...), r.labelJSON[1+r.Label(r.Task, scores)]...)
+	if r.Kind == model.SeveralLabels {
+		dst = append(dst, `,"labels":[`...)
+		comma := ""
+		for label := range scores {
+			if r.Passes(scores, label) {
+				dst, comma = append(append(dst, comma...), r.labelJSON[1+label]...), ","
+			}
+		}
+		dst = append(dst, ']')
+	}
+	for k, key := range r.scoreKeys {
+		dst = appendScore(append(dst, key...), r.Task.Score(scores, k), exactPlaces)
+	}
+	if dst = append(dst, '}'); r.warned[i] != "" {
+		dst = append(dst, `,"warning":"`+r.warned[i]+`"`...)
+	}
+	return dst
+}
+
+func (r *scored) appendCells(dst []string, i int) []string {
+	scores := r.scores.Row(i)
+	if dst = append(dst, r.LabelOf(scores)); r.Kind == model.SeveralLabels {
+		dst = append(dst, strings.Join(r.LabelsOf(scores), ";"))
+	}
+	r.digits = r.digits[:0]
+	for k := range r.scoreKeys {
+		r.digits = appendScore(r.digits, r.Task.Score(scores, k), exactPlaces)
+	}
+	for all := string(r.digits); all != ""; all = all[2+exactPlaces:] {
+		dst = append(dst, all[:2+exactPlaces])
+	}
+	return append(dst, string(r.warned[i]))
+}
+
+func (r *scored) appendLine(dst []byte, i int) []byte {
+	scores := r.scores.Row(i)
+	label := r.Label(r.Task, scores)
+	if r.Kind == model.ManyClasses {
+		scores = scores[label : label+1]
+	}
+	dst = append(dst, r.labelCell[1+label]...)
+	for k, score := range scores {
+		dst = append(appendScore(dst, score, shownPlaces), r.gaps[k]...)
+	}
+	if r.warned[i] != "" {
+		dst = append(dst, "["+r.warned[i]+"] "...)
+	}
+	text := r.comments[i].Text
+	if len(text) <= shownTextBytes {
+		return screen.AppendSafe(dst, text)
+	}
+	end := shownTextBytes
+	for end > 0 && !utf8.RuneStart(text[end]) {
+		end--
+	}
+	return append(screen.AppendSafe(dst, text[:end]), "…"...)
+}
+
+// appendScore writes a probability to at most six places, several times faster than strconv.
+func appendScore(dst []byte, score float64, places int) []byte {
+	units := uint32(score*[...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6}[places] + 0.5)
+	dst = append(dst, "0.000000"[:2+places]...)
+	digits := dst[len(dst)-2-places:]
+	for at := len(digits) - 1; at > 1; at-- {
+		digits[at], units = '0'+byte(units%10), units/10
+	}
+	digits[0] = '0' + byte(units)
+	return dst
+}

@@ -1,0 +1,141 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tameez/tameez/internal/catalog"
+	"github.com/tameez/tameez/internal/model/dataset"
+	"github.com/tameez/tameez/internal/workflow"
+)
+
+type trainFlags struct {
+	out, val, test, from, split string
+	request                     workflow.TrainRequest
+	recipe                      recipeFlags
+	words                       wordFlags
+	format                      *choice
+	tableFlags
+}
+
+func (a *app) trainCommand() *cobra.Command {
+	var f trainFlags
+	command := &cobra.Command{
+		Use:   "train FILE... --out DIR",
+		Short: "Train a model on labelled comments",
+		Long: `Train a model on labelled comments, and report how it does on rows that it never saw.
+Without --val, the rows are split 80/10/10 for training, choosing settings and testing.`,
+		Example: `  tameez train labelled.csv --out model
+  tameez train few.csv --from builtin --out model
+  tameez train train.csv --val val.csv --test test.csv --map hate=abusive --map offensive=abusive --out model`,
+		Args: needsFiles,
+		RunE: a.run(func(ctx context.Context, args []string) error { return a.train(ctx, &f, args) }),
+	}
+	flags := flagsOf(command)
+	flags.StringVar(&f.out, "out", "", "the `DIR` to save the model as; it may replace another model, and nothing else")
+	f.recipe.declare(flags)
+	flags.StringVar(&f.from, "from", "", "go on from the model in `DIR`, or from builtin")
+	flags.StringVar(&f.val, "val", "", "a `FILE` to choose settings and thresholds on")
+	flags.StringVar(&f.test, "test", "", "a `FILE` to report on")
+	flags.StringVar(&f.split, "split", "", "the `SHARES` of train/val/test (default 80/10/10)")
+	flags.Uint64Var(&f.request.Plan.Seed, "seed", 0, "the `NUMBER` that the split and any shuffling follow from")
+	flags.StringSliceVar(&f.Want.Group, "group-column", nil, "keep rows that share this `COLUMN`, such as an author, in one part")
+	flags.StringSliceVar(&f.Want.Time, "time-column", nil, "train on the oldest rows by this `COLUMN`, and test on the newest")
+	flags.StringVar(&f.request.Choices.Positive, "positive", "", "of two classes, the `CLASS` to flag (default by its name, or the rarer)")
+	flags.StringVar(&f.request.Choices.Harmless, "harmless", "", "of more classes, the `CLASS` that is no cause for alarm (default by its name)")
+	f.words.declare(flags)
+	f.format = declareReportFormat(flags)
+	f.declareLabelled(flags)
+	_ = command.MarkFlagRequired("out") // fails only for a flag that does not exist
+	command.MarkFlagsMutuallyExclusive("from", "recipe")
+	return command
+}
+
+func (a *app) train(ctx context.Context, f *trainFlags, files []string) error {
+	if err := f.settle(); err != nil {
+		return err
+	}
+	if err := catalog.CheckTarget(f.out); err != nil {
+		return err
+	}
+	r := &f.request
+	r.Plan.Threads, r.Voice, r.Progress = a.threads, a.voice(), a.progress
+	if err := a.loadParts(ctx, f, files); err != nil {
+		return err
+	}
+	trained, err := workflow.Train(ctx, *r)
+	if err != nil {
+		return err
+	}
+	if err := a.save(ctx, trained.Model, f.out); err != nil {
+		return err
+	}
+	a.note(fmt.Sprintf("saved the model as %s after %.1f s", f.out, time.Since(a.began).Seconds()))
+	if trained.Part == "val" {
+		a.warn("these figures are from the rows that settings were chosen on, so they flatter the model; --test gives fair ones")
+	}
+	return a.printReport(f.format.value, trained.Part+" row", trained.Task, trained.Report, false)
+}
+
+// settle fills the request with all that the flags say, before any rows are read.
+func (f *trainFlags) settle() (err error) {
+	r := &f.request
+	if r.Choices.Map, err = f.labelMap(); err != nil {
+		return err
+	}
+	if r.Plan.ByTime = f.Want.Time != nil; f.val != "" && (f.split != "" || r.Plan.ByTime || f.Want.Group != nil) {
+		return usage(errors.New("with --val the rows are not split, so --split, --group-column and --time-column do not apply"))
+	}
+	if f.split != "" {
+		if r.Plan.Shares, err = dataset.ParseShares(f.split); err != nil {
+			return usage(err)
+		}
+	}
+	if f.from != "" {
+		if r.From, err = catalog.Open(f.from); err != nil {
+			return err
+		}
+		f.Want.FindContext = r.From.ContextColumn != ""
+	}
+	if r.Recipe, err = f.recipe.resolve(r.From); err != nil {
+		return err
+	}
+	r.Terms, r.Allow, err = f.words.read(f.Encoding)
+	return err
+}
+
+func (a *app) loadParts(ctx context.Context, f *trainFlags, files []string) (err error) {
+	r, o := &f.request, f.Options
+	o.Want.NeedLabels = true
+	if r.Data, err = a.load(ctx, files, o); err != nil {
+		return err
+	}
+	if column := r.Data.UnusedContext; column != "" {
+		a.note(fmt.Sprintf("column %q is not used; --context-column would give it to the model", column))
+	}
+	o.Want.Group, o.Want.Time, o.Want.LabelHints = nil, nil, r.Data.LabelColumns
+	heldOut := func(path string) (*dataset.Table, error) {
+		if path == "" {
+			return nil, nil
+		}
+		t, err := a.load(ctx, []string{path}, o)
+		return &t, err
+	}
+	if r.Val, err = heldOut(f.val); err != nil {
+		return err
+	}
+	r.Test, err = heldOut(f.test)
+	return err
+}
+
+// save writes a model, unless the run was interrupted.
+func (a *app) save(ctx context.Context, m *catalog.Model, dir string) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return m.Save(dir)
+}

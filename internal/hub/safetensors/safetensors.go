@@ -1,0 +1,106 @@
+// Package safetensors reads and writes the safetensors format: eight bytes that give the
+// length of a JSON header, the header, and then the tensors' little-endian values.
+package safetensors
+
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+)
+
+// Element is a type that a tensor can hold.
+type Element interface{ float32 | uint64 }
+
+// AnySize, in an expected shape, accepts a dimension of any size.
+const AnySize = -1
+
+type entry struct {
+	Type    string `json:"dtype"`
+	Shape   []int  `json:"shape"`
+	Offsets [2]int `json:"data_offsets"`
+}
+
+// File is a set of named tensors. The zero value is an empty one.
+type File struct {
+	entries map[string]entry
+	data    []byte
+}
+
+func typeOf[T Element]() (name string, size int) {
+	if size = binary.Size(T(0)); size == 4 {
+		return "F32", size
+	}
+	return "U64", size
+}
+
+// Put adds a tensor.
+func Put[T Element](f *File, name string, values []T, shape ...int) {
+	if f.entries == nil {
+		f.entries = map[string]entry{}
+	}
+	start := len(f.data)
+	f.data, _ = binary.Append(f.data, binary.LittleEndian, values) // fails only for types of no fixed size
+	typeName, _ := typeOf[T]()
+	f.entries[name] = entry{typeName, shape, [2]int{start, len(f.data)}}
+}
+
+// Bytes encodes the file.
+func (f *File) Bytes() []byte {
+	header, _ := json.Marshal(f.entries) // strings and integers always encode
+	header = append(header, bytes.Repeat([]byte{' '}, -len(header)&7)...)
+	return slices.Concat(binary.LittleEndian.AppendUint64(nil, uint64(len(header))), header, f.data)
+}
+
+// Parse reads a file's header. Tensors are checked when they are taken.
+func Parse(data []byte) (*File, error) {
+	if len(data) < 8 || binary.LittleEndian.Uint64(data) > uint64(len(data)-8) {
+		return nil, errors.New("the header is cut short")
+	}
+	end := 8 + binary.LittleEndian.Uint64(data)
+	f := &File{data: data[end:]}
+	if err := json.Unmarshal(data[8:end], &f.entries); err != nil {
+		return nil, fmt.Errorf("the header is damaged: %w", err)
+	}
+	delete(f.entries, "__metadata__")
+	return f, nil
+}
+
+// Take removes a tensor from the file and returns its values, if it has the expected shape.
+func Take[T Element](f *File, name string, shape ...int) ([]T, error) {
+	e, ok := f.entries[name]
+	if !ok {
+		return nil, fmt.Errorf("tensor %q is missing", name)
+	}
+	delete(f.entries, name)
+	typeName, size := typeOf[T]()
+	if e.Type != typeName {
+		return nil, fmt.Errorf("tensor %q has type %q, not %s", name, e.Type, typeName)
+	}
+	fits := func(got, want int) bool { return got >= 0 && (got == want || want == AnySize) }
+	if !slices.EqualFunc(e.Shape, shape, fits) {
+		return nil, fmt.Errorf("tensor %q has shape %v, not %v", name, e.Shape, shape)
+	}
+	length := float64(size) // a float, so that a lying shape cannot overflow
+	for _, dimension := range e.Shape {
+		length *= float64(dimension)
+	}
+	start, end := e.Offsets[0], e.Offsets[1]
+	if start < 0 || end < start || end > len(f.data) || float64(end-start) != length {
+		return nil, fmt.Errorf("tensor %q is cut short", name)
+	}
+	values := make([]T, (end-start)/size)
+	_, err := binary.Decode(f.data[start:end], binary.LittleEndian, values)
+	return values, err
+}
+
+// Done reports a tensor that nobody took.
+func (f *File) Done() error {
+	if len(f.entries) > 0 {
+		return fmt.Errorf("tensor %q is not part of this model", slices.Min(slices.Collect(maps.Keys(f.entries))))
+	}
+	return nil
+}

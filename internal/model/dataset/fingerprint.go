@@ -1,0 +1,57 @@
+package dataset
+
+import (
+	"slices"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/tameez/tameez/internal/model"
+	"github.com/tameez/tameez/internal/parallel"
+)
+
+// Fingerprints hashes each comment's text, ignoring case and spacing. Comments with one
+// fingerprint are duplicates. Model folders hold these, so a change is a format change.
+func Fingerprints(comments []model.Comment, threads int) []uint64 {
+	prints := make([]uint64, len(comments))
+	parallel.For(threads, len(comments), 2048, func(from, to int) {
+		var plain []byte
+		for i := from; i < to; i++ {
+			plain = appendPlain(plain[:0], comments[i].Text)
+			prints[i] = xxh3.Hash(plain)
+		}
+	})
+	return prints
+}
+
+func appendPlain(dst []byte, text string) []byte {
+	const firstIndic, lastIndic = 0x900, 0xDFF // caseless, and common enough to skip the look-up for
+	gap := false
+	for _, r := range text {
+		if r < firstIndic || r > lastIndic {
+			if unicode.IsSpace(r) {
+				gap = len(dst) > 0
+				continue
+			}
+			r = unicode.ToLower(r)
+		}
+		if gap {
+			dst, gap = append(dst, ' '), false
+		}
+		dst = utf8.AppendRune(dst, r)
+	}
+	return dst
+}
+
+// Seen is a sorted set of fingerprints.
+type Seen []uint64
+
+// NewSeen gathers fingerprints.
+func NewSeen(prints []uint64) Seen { return slices.Compact(slices.Sorted(slices.Values(prints))) }
+
+// Has reports whether a fingerprint is in the set.
+func (s Seen) Has(fingerprint uint64) bool {
+	_, found := slices.BinarySearch(s, fingerprint)
+	return found
+}

@@ -1,0 +1,103 @@
+package dataset
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/tameez/tameez/internal/model"
+)
+
+// MaxClasses is the most classes that a task may have.
+const MaxClasses = 200
+
+// Choices are what a user says about the labels.
+type Choices struct {
+	Map                Map
+	Positive, Harmless string
+}
+
+// Infer works out the task that a table's labels pose, with notes on what it chose.
+func Infer(t Table, choices Choices) (task model.Task, notes []string, err error) {
+	if len(t.Rows) == 0 {
+		return task, nil, fmt.Errorf("%s has no rows", t.Name)
+	}
+	if len(t.LabelColumns) > 1 {
+		task = model.Task{Kind: model.SeveralLabels, Labels: t.LabelColumns}
+	} else if task, notes, err = inferClasses(t, choices); err != nil {
+		return task, nil, err
+	}
+	switch {
+	case choices.Positive != "" && task.Kind != model.TwoClasses:
+		err = fmt.Errorf("--positive is for two classes, and %s has %d labels", t.Name, len(task.Labels))
+	case choices.Harmless != "" && task.Kind != model.ManyClasses:
+		err = errors.New("--harmless is for three or more classes; of two, name the other with --positive")
+	}
+	return task, notes, err
+}
+
+func inferClasses(t Table, choices Choices) (task model.Task, notes []string, err error) {
+	c, column := newRenamer(choices.Map).count(t, 0), t.LabelColumns[0]
+	if c.votes() {
+		if task = (model.Task{Kind: model.TwoClasses, Labels: []string{column, "not_" + column}}); choices.Positive != "" {
+			task.Labels = []string{choices.Positive, "not_" + choices.Positive}
+		}
+		return task, []string{fmt.Sprintf("column %q holds shares of votes for %q (rename it with --positive)", column, task.Labels[0])}, nil
+	}
+	all := byFallingCount(c.counts)
+	classes := c.namesOf(slices.DeleteFunc(slices.Clone(all), c.stray))
+	switch {
+	case len(all) == 0:
+		return task, nil, fmt.Errorf("%s: no row has a label in column %q", t.Name, column)
+	case len(classes) > MaxClasses || len(all) > 10 && len(all) > c.total/2:
+		return task, nil, fmt.Errorf("%s: column %q has %s different values, too many for classes (the limit is %d): "+
+			"name another with --label-column", t.Name, column, Thousands(len(all)), MaxClasses)
+	case len(all) == 1:
+		return task, nil, fmt.Errorf("%s has only one class, %s: add rows of another", t.Name, quoted(classes...))
+	case len(classes) < 2:
+		return task, nil, fmt.Errorf("%s has only one class with enough rows to learn from: add rows of %s",
+			t.Name, quoted(c.namesOf(all[len(classes):])...))
+	case len(classes) == 2:
+		return twoClasses(classes, choices.Positive)
+	}
+	return manyClasses(classes, choices.Harmless)
+}
+
+func twoClasses(classes []string, chosen string) (model.Task, []string, error) {
+	positive, reason := positiveOf(classes[0], classes[1])
+	reason += "; change it with --positive"
+	if chosen != "" {
+		var err error
+		if positive, err = classNamed("--positive", chosen, classes); err != nil {
+			return model.Task{}, nil, err
+		}
+		reason = "as asked"
+	}
+	if classes[0] != positive {
+		slices.Reverse(classes)
+	}
+	return model.Task{Kind: model.TwoClasses, Labels: classes},
+		[]string{fmt.Sprintf("the positive class is %q (%s)", positive, reason)}, nil
+}
+
+func manyClasses(classes []string, chosen string) (task model.Task, notes []string, err error) {
+	task = model.Task{Kind: model.ManyClasses, Labels: slices.Sorted(slices.Values(classes)), Harmless: harmlessOf(classes)}
+	if chosen != "" {
+		task.Harmless, err = classNamed("--harmless", chosen, classes)
+	} else if task.Harmless != "" {
+		notes = append(notes, fmt.Sprintf("the harmless class is %q (by its name; change it with --harmless)", task.Harmless))
+	}
+	return task, notes, err
+}
+
+func classNamed(flag, name string, classes []string) (string, error) {
+	if at := indexOf(classes, name); at >= 0 {
+		return classes[at], nil
+	}
+	return "", fmt.Errorf("%s %q is not among the classes %s", flag, name, quoted(classes...))
+}
+
+func indexOf(labels []string, name string) int {
+	key := fold(name)
+	return slices.IndexFunc(labels, func(label string) bool { return fold(label) == key })
+}

@@ -1,0 +1,163 @@
+package dataset
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// tidy removes stray spaces, and writes a number in one way, so that 1.0 is 1.
+func tidy(cell string) string {
+	cell = strings.Join(strings.Fields(cell), " ")
+	if n, ok := number(cell); ok && !strings.HasSuffix(cell, "%") {
+		return strconv.FormatFloat(n, 'f', -1, 64)
+	}
+	return cell
+}
+
+// fold gives one key to the ways of writing a label.
+func fold(cell string) string { return strings.ToLower(tidy(cell)) }
+
+// number reads 0.5, 0,5 and 50%.
+func number(cell string) (float64, bool) {
+	digits, percent := strings.CutSuffix(cell, "%")
+	n, err := strconv.ParseFloat(strings.Replace(strings.TrimSpace(digits), ",", ".", 1), 64)
+	if percent {
+		n /= 100
+	}
+	return n, err == nil && !math.IsNaN(n) && !math.IsInf(n, 0)
+}
+
+// blank reports whether a folded label is a way of writing that there is none.
+func blank(key string) bool {
+	return slices.Contains([]string{"", "na", "n/a", "#n/a", "<na>", "nan", "null", `\n`, "-", "?"}, key)
+}
+
+// share reads a folded label as a probability: a number from 0 to 1, or a yes or a no.
+func share(key string) (float64, bool) {
+	if n, ok := number(key); ok {
+		return n, n >= 0 && n <= 1
+	}
+	s := senseOf(key)
+	if s.yes {
+		return 1, true
+	}
+	return 0, s.known()
+}
+
+// Map renames labels. An empty new name drops the rows.
+type Map map[string]string
+
+// ParseMap reads the values of --map, each FROM=TO.
+func ParseMap(pairs []string) (Map, error) {
+	m := Map{}
+	for _, pair := range pairs {
+		at := strings.LastIndex(pair, "=")
+		if at < 0 {
+			return nil, fmt.Errorf("--map %q needs the form FROM=TO, or FROM= to drop those rows", pair)
+		}
+		m[pair[:at]] = pair[at+1:]
+	}
+	return m, nil
+}
+
+// label is what one way of writing a cell comes to.
+type label struct {
+	name, key string
+	dropped   bool
+}
+
+// renamer applies maps to cells, once for each distinct cell.
+type renamer struct {
+	to   map[string]string // by folded label
+	used map[string]bool
+	seen map[string]label
+}
+
+// newRenamer lets a later map overrule an earlier one.
+func newRenamer(maps ...Map) *renamer {
+	r := &renamer{map[string]string{}, map[string]bool{}, map[string]label{}}
+	for _, m := range maps {
+		for from, to := range m {
+			r.to[fold(from)] = to
+		}
+	}
+	return r
+}
+
+func (r *renamer) read(cell string) label {
+	l, ok := r.seen[cell]
+	if !ok {
+		l = label{name: tidy(cell), key: fold(cell)}
+		if to, mapped := r.to[l.key]; mapped {
+			r.used[l.key] = true
+			l = label{tidy(to), fold(to), tidy(to) == ""}
+		}
+		r.seen[cell] = l
+	}
+	return l
+}
+
+// unused names the entries of m that no cell matched, which are likely typing slips.
+func (r *renamer) unused(m Map) []string {
+	var notes []string
+	for from := range m {
+		if !r.used[fold(from)] {
+			notes = append(notes, fmt.Sprintf("--map: no row has the label %q", from))
+		}
+	}
+	slices.Sort(notes)
+	return notes
+}
+
+// census counts the labels of one column.
+type census struct {
+	counts map[string]int    // by key, without blanks and dropped rows
+	names  map[string]string // each key's commonest spelling
+	total  int
+}
+
+func (r *renamer) count(t Table, column int) census {
+	c := census{counts: map[string]int{}, names: map[string]string{}}
+	spellings := map[string]int{}
+	for i := range t.Rows {
+		if l := r.read(t.Rows[i].Labels[column]); !blank(l.key) {
+			c.counts[l.key]++
+			c.total++
+			spellings[l.name]++
+		}
+	}
+	for _, name := range slices.Backward(byFallingCount(spellings)) {
+		c.names[strings.ToLower(name)] = name
+	}
+	return c
+}
+
+func (c census) namesOf(keys []string) []string {
+	names := make([]string, len(keys))
+	for i, key := range keys {
+		names[i] = c.names[key]
+	}
+	return names
+}
+
+// votes reports whether the column holds shares of votes rather than classes.
+func (c census) votes() bool {
+	between := false
+	for key := range c.counts {
+		n, ok := number(key)
+		if (!ok || n < 0 || n > 1) && !c.stray(key) {
+			return false
+		}
+		between = between || ok && n > 0 && n < 1
+	}
+	return between
+}
+
+// stray reports whether a label is too rare to be anything but a slip.
+func (c census) stray(key string) bool {
+	count := c.counts[key]
+	return count <= 2 && c.total >= 25*count || count < 10 && c.total > 1000*count
+}

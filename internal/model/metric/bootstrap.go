@@ -1,0 +1,78 @@
+package metric
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/tameez/tameez/internal/parallel"
+)
+
+// Interval is the lower and upper end of a 95% interval.
+type Interval [2]Figure
+
+// labelNames lists the figures of a label that get an interval.
+var labelNames = []string{"precision", "recall", "f1"}
+
+// Bootstrap gives a percentile interval for each figure of the summary, by name, and measures
+// each label that some row says something about. The resamples are seeded, so a second run
+// gives the same numbers.
+func (s *Sheet) Bootstrap(ctx context.Context, threads int) (map[string]Interval, map[string]Label, error) {
+	// Large files have narrow intervals, which need fewer resamples to be right to three places.
+	const most, fewest, rowBudget = 1000, 100, 3_000_000
+	// A sample lists the summary's figures, then each label's.
+	samples := make([][]Figure, min(max(rowBudget/s.Rows(), fewest), most))
+	parallel.For(threads, len(samples), 25, func(from, to int) {
+		weights := make([]float64, s.Rows())
+		for i := from; i < to && ctx.Err() == nil; i++ {
+			clear(weights)
+			random := rand.New(rand.NewPCG(uint64(i), 0x5eed))
+			for range weights {
+				r := random.IntN(len(weights))
+				weights[r] += s.weights[r]
+			}
+			var ofLabels []Figure
+			summary := s.summarise(weights, func(o outcome) { ofLabels = append(ofLabels, o.Precision(), o.Recall(), o.F1()) })
+			samples[i] = append(summary.Figures(), ofLabels...)
+		}
+	})
+	if err := ctx.Err(); err != nil {
+		return nil, nil, err
+	}
+	labels := map[string]Label{}
+	for i, name := range s.task.Labels {
+		if o, rows := s.questions[i].measure(s.weights, s.shares[i]), s.counts(i); len(s.questions[i]) > 0 {
+			labels[name] = Label{int(rows.Positives()), int(rows.Flagged()), o.Precision(), o.Recall(), o.Specificity(), o.F1(), o.auc,
+				percentiles(samples, len(Names)+i*len(labelNames), labelNames)}
+		}
+	}
+	return percentiles(samples, 0, Names), labels, nil
+}
+
+// percentiles reads the intervals of the named figures, which stand in each sample from first on.
+func percentiles(samples [][]Figure, first int, names []string) map[string]Interval {
+	intervals := map[string]Interval{}
+	for i, name := range names {
+		var values []Figure
+		for _, sample := range samples {
+			if sample[first+i].Defined() {
+				values = append(values, sample[first+i])
+			}
+		}
+		if intervals[name] = (Interval{Undefined, Undefined}); len(values) > 0 {
+			slices.Sort(values)
+			tail := len(values) / 40
+			intervals[name] = Interval{values[tail], values[len(values)-1-tail]}
+		}
+	}
+	return intervals
+}
+
+// Wilson is the 95% score interval of a share.
+func Wilson(part, whole float64) Interval {
+	const z = 1.959964
+	centre := (part + z*z/2) / (whole + z*z)
+	margin := z / (whole + z*z) * math.Sqrt(part*(whole-part)/whole+z*z/4)
+	return Interval{Figure(max(centre-margin, 0)), Figure(min(centre+margin, 1))}
+}

@@ -1,0 +1,149 @@
+package table
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/tameez/tameez/internal/model"
+	"github.com/tameez/tameez/internal/model/dataset"
+)
+
+// SourceColumn holds each row's file name, where several files pool into one table.
+const SourceColumn = "source"
+
+// Comment reads a row's comment from the chosen columns.
+func (l Layout) Comment(row Row) model.Comment {
+	return model.Comment{Text: row.Cells[l.Text], Context: row.cell(l.Context), Language: row.cell(l.Language)}
+}
+
+func (r Row) cell(column int) string {
+	if column < 0 {
+		return ""
+	}
+	return r.Cells[column]
+}
+
+// Load pools files into one table in memory, and passes on each remark about them.
+// The first column of o.Want.Extra, if any, fills each row's By.
+func Load(ctx context.Context, paths []string, o Options, note func(string)) (dataset.Table, error) {
+	var p pool
+	isSource := func(names []string) bool {
+		return len(paths) > 1 && len(names) == 1 && strings.EqualFold(names[0], SourceColumn)
+	}
+	if p.bySource = isSource(o.Want.Extra); p.bySource {
+		o.Want.Extra = nil
+	}
+	if p.groupBySource = isSource(o.Want.Group); p.groupBySource {
+		o.Want.Group = nil
+	}
+	for _, path := range paths {
+		if err := p.add(ctx, path, o, note); err != nil {
+			return dataset.Table{}, err
+		}
+	}
+	return p.Table, p.alignLabels(len(o.Want.Labels) > 0)
+}
+
+type pool struct {
+	dataset.Table
+	files                   []pooledFile
+	bySource, groupBySource bool
+}
+
+type pooledFile struct {
+	name         string
+	labelColumns []string
+	from, to     int
+}
+
+func (p *pool) add(ctx context.Context, path string, o Options, note func(string)) error {
+	r, err := Open(path, o)
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	name, layout, from := r.Name(), r.Layout(), len(p.Rows)
+	ownSource := slices.IndexFunc(r.Columns(), func(column string) bool { return strings.EqualFold(column, SourceColumn) })
+	for ctx.Err() == nil {
+		row, err := r.Read()
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return err
+		}
+		pooled := dataset.Row{Comment: layout.Comment(row), Labels: model.Pick(row.Cells, layout.Labels),
+			Group: row.cell(layout.Group), Time: row.cell(layout.Time), File: name, Number: row.Number}
+		source := name
+		if ownSource >= 0 {
+			source = row.Cells[ownSource]
+		}
+		if p.groupBySource {
+			pooled.Group = source
+		}
+		if p.bySource {
+			pooled.By = source
+		} else if len(layout.Extra) > 0 {
+			pooled.By = row.Cells[layout.Extra[0]]
+		}
+		p.Rows = append(p.Rows, pooled)
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	note(fmt.Sprintf("%s: %s; %s", name, dataset.Count(len(p.Rows)-from, "row"), r.Describe()))
+	for _, remark := range r.Notes() {
+		note(name + ": " + remark)
+	}
+	if layout.Context >= 0 && p.ContextColumn == "" {
+		p.ContextColumn = r.Columns()[layout.Context]
+	}
+	if layout.UnusedContext >= 0 {
+		p.UnusedContext = r.Columns()[layout.UnusedContext]
+	}
+	if len(p.files) > 0 {
+		p.Name += " + "
+	}
+	p.Name += name
+	p.files = append(p.files, pooledFile{name, model.Pick(r.Columns(), layout.Labels), from, len(p.Rows)})
+	return nil
+}
+
+// alignLabels gives every row the same label columns. Single columns are one column under
+// several names; otherwise they match by name, and a file says nothing on those it lacks.
+func (p *pool) alignLabels(named bool) error {
+	position := func(column string) int {
+		return slices.IndexFunc(p.LabelColumns, func(known string) bool { return strings.EqualFold(known, column) })
+	}
+	widest := slices.MaxFunc(p.files, func(a, b pooledFile) int { return len(a.labelColumns) - len(b.labelColumns) })
+	p.LabelColumns = slices.Clone(widest.labelColumns)
+	several := len(p.LabelColumns) > 1
+	for _, f := range p.files {
+		for _, column := range f.labelColumns {
+			if !several || position(column) >= 0 {
+				continue
+			}
+			if len(f.labelColumns) == 1 && !named {
+				return fmt.Errorf("%s has the one label column %q, but %s has several: name those to use with --label-column",
+					f.name, column, widest.name)
+			}
+			p.LabelColumns = append(p.LabelColumns, column)
+		}
+	}
+	for _, f := range p.files {
+		if slices.Equal(f.labelColumns, p.LabelColumns) || !several && len(f.labelColumns) == 1 {
+			continue
+		}
+		for r := f.from; r < f.to; r++ {
+			aligned := make([]string, len(p.LabelColumns))
+			for i, column := range f.labelColumns {
+				aligned[position(column)] = p.Rows[r].Labels[i]
+			}
+			p.Rows[r].Labels = aligned
+		}
+	}
+	return nil
+}

@@ -1,0 +1,64 @@
+package train
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tameez/tameez/internal/model"
+)
+
+// Settings is the part of a recipe that applies to every kind of model.
+type Settings struct {
+	// ClassWeights is none, sqrt, balanced, or a list such as "hate=3,offensive=2".
+	ClassWeights string `yaml:"class_weights" json:"class_weights"`
+	// ThresholdGoal is what the thresholds are chosen for.
+	ThresholdGoal Goal `yaml:"threshold_goal" json:"threshold_goal"`
+	// DropDuplicates and DropEmpty thin the training rows.
+	DropDuplicates bool `yaml:"drop_duplicates" json:"drop_duplicates"`
+	DropEmpty      bool `yaml:"drop_empty" json:"drop_empty"`
+}
+
+// balancing gives the power of the inverse class frequency for each named weighting.
+var balancing = map[string]float64{"none": 0, "sqrt": 0.5, "balanced": 1}
+
+// Validate names a setting that cannot work.
+func (s Settings) Validate() error {
+	if s.ThresholdGoal != MacroF1 && s.ThresholdGoal != Accuracy {
+		return fmt.Errorf("train.threshold_goal is %q, and must be %s or %s", s.ThresholdGoal, MacroF1, Accuracy)
+	}
+	if _, named := balancing[s.ClassWeights]; !named && !strings.Contains(s.ClassWeights, "=") {
+		return fmt.Errorf("train.class_weights is %q, and must be none, sqrt, balanced or a list such as hate=3", s.ClassWeights)
+	}
+	return nil
+}
+
+// Weights says, for each output, how much more a yes counts than a no.
+func (s Settings) Weights(task model.Task, train model.Examples) ([]float64, error) {
+	outputs := task.Outputs()
+	weights := slices.Repeat([]float64{1}, len(outputs))
+	if power, named := balancing[s.ClassWeights]; named {
+		for i := range weights {
+			rate := baseRate(train, i)
+			weights[i] = math.Pow((1-rate)/rate, power)
+		}
+		return weights, nil
+	}
+	for item := range strings.SplitSeq(s.ClassWeights, ",") {
+		label, number, _ := strings.Cut(strings.TrimSpace(item), "=")
+		weight, err := strconv.ParseFloat(number, 64)
+		switch at := slices.Index(outputs, label); {
+		case err != nil || !(weight >= 1e-3 && weight <= 1e3):
+			return nil, fmt.Errorf("train.class_weights: %q needs a weight from 0.001 to 1000, as in %s=3", item, task.Labels[0])
+		case at >= 0:
+			weights[at] *= weight
+		case slices.Contains(task.Labels, label): // the negative one of two classes
+			weights[0] /= weight
+		default:
+			return nil, fmt.Errorf("train.class_weights: %q is not among the labels %q", label, task.Labels)
+		}
+	}
+	return weights, nil
+}

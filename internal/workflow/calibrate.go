@@ -1,0 +1,150 @@
+package workflow
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/tameez/tameez/internal/catalog"
+	"github.com/tameez/tameez/internal/model"
+	"github.com/tameez/tameez/internal/model/dataset"
+	"github.com/tameez/tameez/internal/model/metric"
+	"github.com/tameez/tameez/internal/train"
+)
+
+// CalibrateRequest asks for thresholds that meet one goal on a user's rows. With no goal
+// they are chosen as in training or, given only a prevalence, moved with the scores.
+type CalibrateRequest struct {
+	EvalRequest
+	MaxFalseAlarms, MinPrecision float64
+}
+
+// Setting is one threshold that was set, and what it does on the user's rows.
+type Setting struct {
+	Threshold
+	FalseAlarmInterval metric.Interval `json:"false_alarms_interval"`
+	RecallInterval     metric.Interval `json:"recall_interval"`
+}
+
+// A false-alarm rate is known to within a factor of two or so once the rows allow this many.
+const enoughFalseAlarms = 10
+
+// scoreResolution is the step in which scores are printed.
+const scoreResolution = 1e-6
+
+// Calibrate returns a copy of m with new thresholds.
+func Calibrate(ctx context.Context, m *catalog.Model, r CalibrateRequest) (*catalog.Model, []Setting, error) {
+	hasGoal := r.MaxFalseAlarms != 0 || r.MinPrecision != 0
+	if hasGoal && m.Alarms() == nil {
+		return nil, nil, model.ErrNoAlarm
+	}
+	all, err := r.score(ctx, m)
+	if err != nil {
+		return nil, nil, err
+	}
+	s := all.unseen(r.Threads)
+	if s.set.Len() == 0 {
+		return nil, nil, fmt.Errorf("the model was trained on every row of %s, so they say nothing of new comments: give other rows", r.Data.Name)
+	} else if seen := all.set.Len() - s.set.Len(); seen > 0 {
+		r.warn(dataset.Count(seen, "row") + " set aside: the model was trained on them")
+	}
+
+	changed := *s.model
+	if !hasGoal && r.Prevalence == 0 {
+		changed.Decision = r.rechoose(s)
+	}
+	var settings []Setting
+	for _, alarm := range m.Alarms() {
+		cuts := s.cuts(alarm)
+		if len(cuts) == 1 {
+			r.warn(fmt.Sprintf("no row says anything about %q, so its threshold stays", alarm.Name))
+			continue
+		}
+		if hasGoal {
+			threshold, err := r.meetGoal(alarm.Name, cuts)
+			if err != nil {
+				return nil, nil, fmt.Errorf("%s: %w", r.Data.Name, err)
+			}
+			changed.Decision = changed.With(alarm, threshold)
+		}
+		if threshold := changed.Threshold(alarm); threshold > 0 {
+			c := cutAt(cuts, threshold)
+			settings = append(settings, Setting{newThreshold(alarm.Name, threshold, c, r.Prevalence),
+				metric.Wilson(c.FalsePositives, c.Negatives()), metric.Wilson(c.TruePositives, c.Positives())})
+		}
+	}
+	changed.Changes = append(slices.Clone(m.Changes), r.describe(s.set.Len()))
+	return &changed, settings, nil
+}
+
+// rechoose picks thresholds for macro F1. The scores may be off on these rows, so only labels count.
+func (r CalibrateRequest) rechoose(s scored) model.Decision {
+	const enoughOfALabel = 30
+	if fewest := slices.Min(s.set.Counts(s.model.Task)); fewest < enoughOfALabel {
+		r.warn(fmt.Sprintf("%s of the rarest label are too few to place a threshold well; %d or more would do",
+			dataset.Count(fewest, "row"), enoughOfALabel))
+	}
+	return train.Redecide(s.model.Task, s.model.Decision, s.scores, s.set.Examples)
+}
+
+// meetGoal finds the lowest threshold, and so the highest recall, that meets the goal.
+func (r CalibrateRequest) meetGoal(label string, cuts []metric.Cut) (float64, error) {
+	negatives, rate, last := cuts[0].Negatives(), r.MaxFalseAlarms, -1
+	if r.MinPrecision == 0 {
+		// One false alarm fewer than the rate allows makes it hold for new rows too, on average.
+		allowed := math.Floor(rate*(negatives+1)) - 1
+		for last+1 < len(cuts) && cuts[last+1].FalsePositives <= allowed {
+			last++
+		}
+	} else {
+		best := metric.Figure(0)
+		for i, cut := range cuts {
+			c := cut.At(r.Prevalence)
+			if best = max(best, c.Precision()); float64(c.Precision()) >= r.MinPrecision {
+				// The false-alarm rate that this precision comes to.
+				last, rate = i, c.TruePositives*(1/r.MinPrecision-1)/c.Negatives()
+			}
+		}
+		if last < 0 {
+			return 0, fmt.Errorf("no threshold for %q reaches a precision of %s on these rows; the best is %s",
+				label, Percent(r.MinPrecision), Percent(float64(best)))
+		}
+	}
+	if negatives == 0 {
+		return 0, fmt.Errorf("too few rows: every one is %q, so false alarms cannot be counted", label)
+	}
+	if expected := rate * negatives; expected < enoughFalseAlarms {
+		shortage := fmt.Sprintf("%s that are not %q are too few to measure false alarms of %s; about %s would do",
+			dataset.Count(int(negatives), "row"), label, Percent(rate), dataset.Thousands(int(math.Ceil(enoughFalseAlarms/rate))))
+		if last < 0 || expected+rate < 1 {
+			return 0, errors.New(shortage)
+		}
+		r.warn(shortage)
+	}
+	threshold := cuts[last].Threshold
+	if r.MinPrecision == 0 && last+1 < len(cuts) { // just above the first row past the allowance
+		threshold = min(threshold, cuts[last+1].Threshold+scoreResolution)
+	}
+	return min(threshold, 1), nil
+}
+
+func (r CalibrateRequest) describe(rows int) string {
+	change := "thresholds chosen for macro F1 on " + dataset.Count(rows, "row")
+	switch {
+	case r.MaxFalseAlarms != 0:
+		change = fmt.Sprintf("thresholds set for false alarms of at most %s on %s", Percent(r.MaxFalseAlarms), dataset.Count(rows, "row"))
+	case r.MinPrecision != 0:
+		change = fmt.Sprintf("thresholds set for a precision of at least %s on %s", Percent(r.MinPrecision), dataset.Count(rows, "row"))
+	case r.Prevalence != 0:
+		change = "thresholds moved with the scores"
+	}
+	if r.Prevalence != 0 {
+		change = fmt.Sprintf("scores restated for a prevalence of %s; %s", Percent(r.Prevalence), change)
+	}
+	return change
+}
+
+// Percent writes a share with three significant digits.
+func Percent(share float64) string { return fmt.Sprintf("%.3g%%", 100*share) }

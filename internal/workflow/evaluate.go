@@ -1,0 +1,210 @@
+package workflow
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/tameez/tameez/internal/catalog"
+	"github.com/tameez/tameez/internal/model"
+	"github.com/tameez/tameez/internal/model/dataset"
+	"github.com/tameez/tameez/internal/model/metric"
+)
+
+// maxGroups is the most values that figures are given by.
+const maxGroups = 1000
+
+// EvalRequest is labelled rows to measure a model on.
+type EvalRequest struct {
+	Data dataset.Table
+	Map  dataset.Map
+	// By asks for figures for each value of the rows' By.
+	By bool
+	// Prevalence, if not zero, restates scores and figures for that share of positives.
+	Prevalence float64
+	Threads    int
+	Voice
+}
+
+// Evaluate measures a model.
+func Evaluate(ctx context.Context, m *catalog.Model, r EvalRequest) (Report, error) {
+	s, err := r.score(ctx, m)
+	if err != nil {
+		return Report{}, err
+	}
+	return s.report(ctx, r)
+}
+
+func (r EvalRequest) score(ctx context.Context, m *catalog.Model) (scored, error) {
+	set, remarks, err := dataset.Bind(r.Data, m.Task, m.LabelMap, r.Map)
+	if err != nil {
+		return scored{}, err
+	}
+	r.tell(remarks)
+	if r.Prevalence != 0 {
+		if m, err = m.AtPrevalence(r.Prevalence); err != nil {
+			return scored{}, err
+		}
+	}
+	return score(ctx, m, set, r.Threads)
+}
+
+// scored is labelled rows with a model's scores.
+type scored struct {
+	model  *catalog.Model
+	set    dataset.Set
+	scores model.Matrix
+}
+
+func score(ctx context.Context, m *catalog.Model, set dataset.Set, threads int) (scored, error) {
+	scores, err := m.Score(ctx, set.Comments, threads)
+	return scored{m, set, scores}, err
+}
+
+func (s scored) subset(rows []int) scored {
+	return scored{s.model, s.set.Select(rows), s.scores.Select(rows)}
+}
+
+// unseen leaves out the rows that the model was trained on.
+func (s scored) unseen(threads int) scored {
+	var fresh []int
+	for row, fingerprint := range dataset.Fingerprints(s.set.Comments, threads) {
+		if !s.model.Seen.Has(fingerprint) {
+			fresh = append(fresh, row)
+		}
+	}
+	return s.subset(fresh)
+}
+
+func (s scored) sheet(prevalence float64) *metric.Sheet {
+	return metric.NewSheet(s.model.Task, s.model.Decision, s.scores, s.set.Targets, prevalence)
+}
+
+func (s scored) measure(prevalence float64) catalog.Measured {
+	return catalog.Measured{Rows: s.set.Len(), Summary: s.sheet(prevalence).Summary()}
+}
+
+func figures(ctx context.Context, sheet *metric.Sheet, threads int) (Figures, map[string]metric.Label, error) {
+	intervals, labels, err := sheet.Bootstrap(ctx, threads)
+	return Figures{catalog.Measured{Rows: sheet.Rows(), Summary: sheet.Summary()}, intervals}, labels, err
+}
+
+func (s scored) report(ctx context.Context, r EvalRequest) (report Report, err error) {
+	sheet := s.sheet(r.Prevalence)
+	report = Report{Prevalence: r.Prevalence, Baseline: s.baseline(r.Prevalence), Confusion: sheet.Confusion(),
+		By: map[string]Figures{}, Thresholds: s.thresholds(r.Prevalence)}
+	if s.model.Kind == model.TwoClasses {
+		report.Positive = s.model.Labels[0]
+	}
+	if report.Figures, report.Labels, err = figures(ctx, sheet, r.Threads); err != nil {
+		return Report{}, err
+	}
+	unseen := s.unseen(r.Threads)
+	if report.TrainedOn = s.set.Len() - unseen.set.Len(); report.TrainedOn > 0 && unseen.set.Len() > 0 {
+		report.Unseen = &Figures{}
+		if *report.Unseen, _, err = figures(ctx, unseen.sheet(r.Prevalence), r.Threads); err != nil {
+			return Report{}, err
+		}
+	}
+	groups := map[string][]int{}
+	for i := 0; r.By && i < s.set.Len(); i++ {
+		value := strings.TrimSpace(s.set.Rows[i].By)
+		if groups[value] = append(groups[value], i); len(groups) > maxGroups {
+			return Report{}, fmt.Errorf("--by takes a column of at most %s different values", dataset.Thousands(maxGroups))
+		}
+	}
+	for value, rows := range groups {
+		if report.By[value], _, err = figures(ctx, s.subset(rows).sheet(r.Prevalence), r.Threads); err != nil {
+			return Report{}, err
+		}
+	}
+	report.Warnings = s.warnings(report)
+	return report, nil
+}
+
+// baseline measures a model that scores every row with the labels' shares.
+func (s scored) baseline(prevalence float64) Baseline {
+	task := s.model.Task
+	shares := make([]float64, s.scores.Columns)
+	for i, count := range s.set.Counts(task)[:min(len(shares), len(task.Labels))] {
+		if shares[i] = float64(count) / float64(s.set.Len()); prevalence != 0 && task.Kind != model.ManyClasses {
+			shares[i] = prevalence
+		}
+	}
+	decision := model.Decision{Thresholds: slices.Repeat([]float64{0.5}, len(shares))}
+	constant := model.Matrix{Columns: len(shares), Data: slices.Repeat(shares, s.set.Len())}
+	baseline := Baseline{model.NoLabel, metric.NewSheet(task, decision, constant, s.set.Targets, prevalence).Summary()}
+	if label := decision.Label(task, shares); label >= 0 {
+		baseline.Answer = task.Labels[label]
+	}
+	return baseline
+}
+
+// cuts gives what each threshold would do for an alarm, by falling threshold.
+func (s scored) cuts(alarm model.Alarm) []metric.Cut {
+	var cases []metric.Case
+	for r := range s.set.Len() {
+		if targets := s.set.Targets.Row(r); model.Known(alarm.Of(targets)) {
+			cases = append(cases, metric.Case{Score: alarm.Of(s.scores.Row(r)), Row: int32(r), Truth: s.model.Holds(targets, alarm.Output) != alarm.Inverse})
+		}
+	}
+	return metric.NewQuestion(cases).Cuts()
+}
+
+// cutAt finds the outcome of one threshold.
+func cutAt(cuts []metric.Cut, threshold float64) metric.Counts {
+	return cuts[sort.Search(len(cuts), func(i int) bool { return cuts[i].Threshold < threshold })-1].Counts
+}
+
+func (s scored) thresholds(prevalence float64) []Threshold {
+	table := []Threshold{}
+	for _, alarm := range s.model.Alarms() {
+		cuts, own := s.cuts(alarm), s.model.Threshold(alarm)
+		if len(cuts) == 1 { // no row says anything about this label
+			continue
+		}
+		steps := []float64{0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95}
+		if own > 0 && !slices.Contains(steps, own) {
+			steps = slices.Sorted(slices.Values(append(steps, own)))
+		}
+		for _, threshold := range steps {
+			row := newThreshold(alarm.Name, threshold, cutAt(cuts, threshold), prevalence)
+			row.InUse = threshold == own
+			table = append(table, row)
+		}
+	}
+	return table
+}
+
+func (s scored) warnings(report Report) []string {
+	warnings := []string{}
+	warn := func(format string, values ...any) { warnings = append(warnings, fmt.Sprintf(format, values...)) }
+	answers, doubts := map[string]bool{}, catalog.Warnings{}
+	for r := range s.set.Len() {
+		answers[s.model.LabelOf(s.scores.Row(r))] = true
+		doubts[s.model.Warn(&s.set.Comments[r])]++
+	}
+	if len(answers) == 1 && report.Rows > 1 {
+		warn("the model answers only one class, %q, for every row", slices.Collect(maps.Keys(answers))[0])
+	}
+	for _, name := range s.model.Labels {
+		switch label, measured := report.Labels[name]; {
+		case !measured:
+		case label.Support == 0:
+			warn("no row is labelled %q, so its figures mean little", name)
+		case label.Predicted == 0 && len(answers) > 1:
+			warn("the model never answers %q", name)
+		}
+	}
+	if report.TrainedOn > 0 {
+		without := "no row is left to measure it on"
+		if report.Unseen != nil {
+			without = fmt.Sprintf("without them accuracy is %v and macro F1 %v", report.Unseen.Accuracy, report.Unseen.MacroF1)
+		}
+		warn("the model was trained on %s of these %s; %s", dataset.Thousands(report.TrainedOn), dataset.Count(report.Rows, "row"), without)
+	}
+	return append(warnings, doubts.Explain()...)
+}

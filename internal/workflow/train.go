@@ -1,0 +1,176 @@
+// Package workflow holds the jobs that the command and the Go package share: training
+// from labelled rows, evaluating a model, and setting its threshold.
+package workflow
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/tameez/tameez/internal/catalog"
+	"github.com/tameez/tameez/internal/model"
+	"github.com/tameez/tameez/internal/model/dataset"
+	"github.com/tameez/tameez/internal/text/lexicon"
+)
+
+// DefaultShares is the split that is used when none is given.
+var DefaultShares = dataset.Shares{80, 10, 10}
+
+// TrainRequest is a training run as a user asks for it.
+type TrainRequest struct {
+	// Data is split for whichever of Val and Test is nil; with Val, it is not split at all.
+	Data      dataset.Table
+	Val, Test *dataset.Table
+	Choices   dataset.Choices
+	Plan      dataset.Plan
+
+	Recipe catalog.Recipe
+	From   *catalog.Model
+	Terms  []lexicon.Term
+	Allow  []string
+
+	Progress func(stage string, done, total int)
+	Voice
+}
+
+// Trained is a new model, with its report on the test rows or, without any, on the validation rows.
+type Trained struct {
+	*catalog.Model
+	Part   string
+	Report Report
+}
+
+// Train works out the task, splits the rows, fits a model and measures it.
+func Train(ctx context.Context, r TrainRequest) (Trained, error) {
+	task, parts, err := r.prepare()
+	if err != nil {
+		return Trained{}, err
+	}
+	words := lexicon.Builtin()
+	if r.From != nil {
+		words = r.From.Lexicon()
+	}
+	if len(r.Terms)+len(r.Allow) > 0 {
+		words = words.With(r.Terms, r.Allow)
+	}
+	m, err := catalog.Train(ctx, catalog.Training{
+		Job:    model.Job{Task: task, Seed: r.Plan.Seed, Threads: r.Plan.Threads, Progress: r.Progress},
+		Recipe: r.Recipe, Train: parts[0].Examples, Val: parts[1].Examples, Lexicon: words, From: r.From,
+	})
+	if err != nil {
+		return Trained{}, err
+	}
+	m.LabelMap, m.ContextColumn, m.Metrics = r.Choices.Map, r.Data.ContextColumn, map[string]catalog.Measured{}
+
+	trained := Trained{Model: m}
+	for i, part := range parts {
+		if i == 0 || part.Len() == 0 {
+			continue
+		}
+		scored, err := score(ctx, m, part, r.Plan.Threads)
+		if err != nil {
+			return Trained{}, err
+		}
+		trained.Part = partNames[i]
+		m.Metrics[trained.Part] = scored.measure(0)
+		if last := i == 2 || parts[2].Len() == 0; last {
+			if trained.Report, err = scored.report(ctx, EvalRequest{Threads: r.Plan.Threads}); err != nil {
+				return Trained{}, err
+			}
+		}
+	}
+	return trained, nil
+}
+
+var partNames = [3]string{"train", "val", "test"}
+
+// prepare turns the tables into training, validation and test examples.
+func (r TrainRequest) prepare() (task model.Task, parts [3]dataset.Set, err error) {
+	task, notes, err := dataset.Infer(r.Data, r.Choices)
+	if err != nil {
+		return task, parts, err
+	}
+	r.note(notes...)
+	for i, table := range []*dataset.Table{&r.Data, r.Val, r.Test} {
+		if table == nil {
+			continue
+		}
+		// Only the training rows are expected to hold every label that the map names.
+		saved, asked := r.Choices.Map, dataset.Map(nil)
+		if i == 0 {
+			saved, asked = nil, saved
+		}
+		var remarks dataset.Remarks
+		if parts[i], remarks, err = dataset.Bind(*table, task, saved, asked); err != nil {
+			return task, parts, err
+		}
+		r.tell(remarks)
+	}
+	if r.Val == nil {
+		if parts, err = r.split(task, parts); err != nil {
+			return task, parts, err
+		}
+	}
+	parts[0] = r.thin(parts[0])
+	r.note(fmt.Sprintf("%s to train on, %s to choose settings on, %s to test on", dataset.Count(parts[0].Len(), "row"),
+		dataset.Thousands(parts[1].Len()), cmp.Or(strings.TrimPrefix(dataset.Thousands(parts[2].Len()), "0"), "none")))
+	return task, parts, r.check(task, parts)
+}
+
+func (r TrainRequest) split(task model.Task, given [3]dataset.Set) ([3]dataset.Set, error) {
+	plan := r.Plan
+	if plan.Shares = cmp.Or(plan.Shares, DefaultShares); r.Test != nil {
+		plan.Shares[0], plan.Shares[2] = plan.Shares[0]+plan.Shares[2], 0
+	}
+	parts, err := dataset.Split(given[0], task, plan)
+	if r.Test != nil {
+		parts[2] = given[2]
+	}
+	return parts, err
+}
+
+// thin drops the training rows that the recipe does not want.
+func (r TrainRequest) thin(train dataset.Set) dataset.Set {
+	drop := func(what string, keep func(i int) bool) {
+		before := train.Len()
+		if train = train.Where(keep); train.Len() < before {
+			r.note(fmt.Sprintf("%s dropped, as the recipe asks", dataset.Count(before-train.Len(), what+" training row")))
+		}
+	}
+	if r.Recipe.Train.DropEmpty {
+		drop("empty", func(i int) bool { return strings.TrimSpace(train.Comments[i].Text) != "" })
+	}
+	if r.Recipe.Train.DropDuplicates {
+		prints, met := dataset.Fingerprints(train.Comments, r.Plan.Threads), map[uint64]bool{}
+		drop("duplicate", func(i int) bool {
+			first := !met[prints[i]]
+			met[prints[i]] = true
+			return first
+		})
+	}
+	return train
+}
+
+// check refuses parts that nothing can be learnt from, and warns of thin ones.
+func (r TrainRequest) check(task model.Task, parts [3]dataset.Set) error {
+	const enoughToChooseOn = 100
+	if parts[1].Len() == 0 {
+		return fmt.Errorf("%s has too few different rows (or groups) to hold some out for choosing settings: add rows, or give --val", r.Data.Name)
+	}
+	for output, name := range task.Outputs() {
+		var yes, no bool
+		for row := range parts[0].Len() {
+			target := parts[0].Targets.At(row, output)
+			yes, no = yes || target > 0, no || target < 1
+		}
+		if !yes || !no {
+			return fmt.Errorf("%s: the training rows need some that are %q and some that are not: add rows, or change the split or the label columns",
+				r.Data.Name, name)
+		}
+	}
+	if parts[1].Len() < enoughToChooseOn {
+		r.warn(fmt.Sprintf("with only %s to choose settings on, scores and thresholds are rough", dataset.Count(parts[1].Len(), "row")))
+	}
+	return nil
+}

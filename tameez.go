@@ -1,0 +1,145 @@
+// Package tameez detects hate, abuse and sarcasm in code-mixed text: Hindi, Tamil,
+// Malayalam and English, in Latin or native script.
+//
+// [Default] gives the built-in model, [Load] one that was trained before, and [Train] a new
+// one. Every function is safe for concurrent use, stops when its context ends, prints
+// nothing and uses no network.
+package tameez
+
+import (
+	"context"
+	"io/fs"
+
+	"github.com/tameez/tameez/internal/catalog"
+	"github.com/tameez/tameez/internal/model"
+	"github.com/tameez/tameez/internal/parallel"
+	"github.com/tameez/tameez/internal/text/lexicon"
+)
+
+// Comment is one text to score or to learn from. Invalid UTF-8 in it is skipped.
+type Comment struct {
+	Text string
+	// Context is the comment that this one answers. Only a model trained with it reads it.
+	Context string
+	// Language is optional. Training shares each language out evenly between its parts.
+	Language string
+	// Meta holds other fields of the comment, by name, such as those to group an evaluation by.
+	Meta map[string]string
+}
+
+// Result is a model's answer for one comment.
+type Result struct {
+	// Label is the comment's class. Of several labels at once it is the strongest, or "none".
+	Label string `json:"label"`
+	// Labels lists, for a model of several labels at once, each that passes its threshold.
+	Labels []string `json:"labels,omitzero"`
+	// Scores holds a probability for each label, and for each finer attribute.
+	Scores map[string]float64 `json:"scores"`
+	// Warning is set when the result should not be taken at its word.
+	Warning Warning `json:"warning,omitempty"`
+}
+
+// Warning says why a result is in doubt.
+type Warning string
+
+// The warnings.
+const (
+	// Empty marks a comment with no text.
+	Empty = Warning(catalog.Empty)
+	// UnknownScript marks text that is mostly in a script that the model never learnt.
+	UnknownScript = Warning(catalog.UnknownScript)
+	// NoContext marks a comment without the context that the model was trained with.
+	NoContext = Warning(catalog.NoContext)
+)
+
+// Model scores comments. It never changes, and is safe for concurrent use.
+type Model struct {
+	inner   *catalog.Model
+	threads int
+}
+
+// Default returns the built-in model, whose labels are "abusive" and "clean".
+func Default() (*Model, error) { return wrap(catalog.Builtin()) }
+
+// Load opens a model folder.
+func Load(dir string) (*Model, error) { return wrap(catalog.Load(dir)) }
+
+// LoadFS opens the model folder at the root of a file system. For one embedded below
+// the root, use [fs.Sub].
+func LoadFS(folder fs.FS) (*Model, error) { return wrap(catalog.LoadFS(folder)) }
+
+func wrap(m *catalog.Model, err error) (*Model, error) {
+	if err != nil {
+		return nil, err
+	}
+	return &Model{inner: m}, nil
+}
+
+// Save writes the model as a folder, whole or not at all. It replaces only an empty
+// folder or another model.
+func (m *Model) Save(dir string) error { return m.inner.Save(dir) }
+
+// Labels lists the model's classes or labels. Of two classes the positive one is first.
+func (m *Model) Labels() []string { return append([]string(nil), m.inner.Labels...) }
+
+// Options adjust a model. A zero field changes nothing.
+type Options struct {
+	// Threads caps the cores that one call uses. By default it may use them all.
+	Threads int
+	// Threshold flags from this score upward, in place of the model's own threshold.
+	Threshold float64
+	// Terms are your own abusive words and phrases, beside the model's lexicon.
+	Terms []Term
+	// Allow lists words that are never to count as abuse.
+	Allow []string
+}
+
+// With returns an adjusted copy of the model.
+func (m *Model) With(o Options) (*Model, error) {
+	terms := make([]lexicon.Term, len(o.Terms))
+	for i, term := range o.Terms {
+		terms[i] = lexicon.Term(term)
+	}
+	inner, err := m.inner.WithWords(terms, o.Allow)
+	if err == nil && o.Threshold != 0 {
+		inner, err = inner.WithThreshold(o.Threshold)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if o.Threads == 0 {
+		o.Threads = m.threads
+	}
+	return &Model{inner, o.Threads}, nil
+}
+
+// Score gives a result for each comment, in order. It fails only if ctx ends.
+func (m *Model) Score(ctx context.Context, comments []Comment) ([]Result, error) {
+	const batch = 512
+	results, names := make([]Result, len(comments)), m.inner.ScoreNames()
+	parallel.For(m.threads, len(comments), batch, func(from, to int) {
+		inner := make([]model.Comment, to-from)
+		for i := range inner {
+			inner[i] = model.Comment(comments[from+i])
+		}
+		scores, _ := m.inner.Score(ctx, inner, 1) // the only error is ctx's, which is returned below
+		for i := range scores.Rows() {
+			results[from+i] = m.result(&inner[i], scores.Row(i), names)
+		}
+	})
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	return results, nil
+}
+
+func (m *Model) result(c *model.Comment, scores []float64, names []string) Result {
+	r := Result{Label: m.inner.LabelOf(scores), Scores: make(map[string]float64, len(names)), Warning: Warning(m.inner.Warn(c))}
+	for i, name := range names {
+		r.Scores[name] = m.inner.Task.Score(scores, i)
+	}
+	if m.inner.Kind == model.SeveralLabels {
+		r.Labels = m.inner.LabelsOf(scores)
+	}
+	return r
+}
