@@ -1,0 +1,120 @@
+"""Runs tameez beside scikit-learn and fastText, and prints Markdown tables. bench/run calls it."""
+
+import json
+import os
+import statistics
+import sys
+from pathlib import Path
+
+import fast_text
+import svm
+from corpus import SETS, DataSet, Part, read_set, write_varied
+from process import ONE_CORE, fastest, run
+
+MILLION = 1_000_000
+# scikit-learn's time grows in step with the rows, and a million would take it minutes.
+SVM_ROWS = 50_000
+
+
+def table(title: str, header: list[str], rows: list[list[str]]) -> None:
+    print(f"### {title}\n")
+    for row in [header, ["---"] * len(header), *rows]:
+        print("|", " | ".join(row), "|")
+    print(flush=True)
+
+
+class Bench:
+    def __init__(self, data: Path, work: Path) -> None:
+        self.work = work
+        self.tameez = work / "tameez"
+        self.model = work / "model"
+        self.sets = {name: read_set(data, name) for name in SETS}
+
+    def train(self, train: Part, val: Part | None, *flags: str) -> list[str | Path]:
+        return [self.tameez, "train", train.path, *(["--val", val.path] if val else []), "--out", self.model, *flags]
+
+    def answers(self, part: Part) -> list[str]:
+        lines = run([self.tameez, "score", part.path, "--model", self.model, "--format", "jsonl"]).output.splitlines()
+        return [json.loads(line)["label"] for line in lines]
+
+    def calibration_error(self, part: Part) -> float:
+        return json.loads(run([self.tameez, "eval", part.path, "--model", self.model, "--format", "json"]).output)["ece"]
+
+    def quality(self) -> None:
+        figures, quality_rows, time_rows = [], [], []
+        for name, data in self.sets.items():
+            peer, test = svm.fit(data), data.test
+            run(self.train(data.train, data.val, "--recipe", "tfidf-sgd"))
+            plain = self.answers(test)
+            one_fit = fastest(self.train(data.train, data.val, "--set", "linear.c=0.18")).seconds
+            one_core = fastest([*ONE_CORE, *self.train(data.train, data.val)]).seconds
+            tuned = fastest(self.train(data.train, data.val)).seconds
+            fast = fast_text.predict(fast_text.fit(data, self.work), test, self.work)
+            f1 = [svm.macro_f1(test.labels, a) for a in (self.answers(test), peer.pipeline.predict(test.texts), fast, plain)]
+            figures.append(f1)
+            quality_rows.append([name, *self.f1_cells(f1), f"{self.calibration_error(test):.3f}"])
+            times = [f"{ours:.2f} s ({peer.fit_seconds / ours:.1f}x)" for ours in (one_fit, tuned, one_core)]
+            time_rows.append([name, f"{peer.fit_seconds:.2f} s", *times])
+        quality_rows.append(["mean", *self.f1_cells([statistics.mean(f1) for f1 in zip(*figures, strict=True)], 4), ""])
+        header = ["set", "`ngram`", "SVM", "fastText", "`tfidf-sgd`", "lead over the SVM", "calibration error"]
+        table("Macro F1 on test", header, quality_rows)
+        table("Training time", ["set", "SVM, one fit", "one fit", "`train`", "`train` on one core"], time_rows)
+
+    @staticmethod
+    def f1_cells(f1: list[float], places: int = 3) -> list[str]:
+        return [*(f"{figure:.{places}f}" for figure in f1), f"{f1[0] - f1[1]:+.{places}f}"]
+
+    def scoring(self) -> None:
+        rows = [
+            self.scoring_row("sharechat", self.sets["sharechat"], ["sharechat"]),
+            self.scoring_row("macd-ta", self.sets["macd-ta"], ["macd-ta"]),
+            self.scoring_row("all eight sets", self.sets["trilingual-hate"], SETS),
+        ]
+        header = ["rows made from", "bytes a row", "tameez", "fastText", "scikit-learn", "tameez on all cores", "memory"]
+        table("Rows a second on one core, over a million rows", header, [row for row, _ in rows])
+        print("fastText's settings:", "; ".join(f"`{setting}`" for _, setting in rows), "\n")
+        starts = [run([self.tameez, "score", "-t", "tu bilkul gadha hai"]) for _ in range(21)]
+        median = statistics.median(start.seconds for start in starts)
+        print(f"`tameez score -t` takes {1000 * median:.0f} ms and {starts[0].megabytes:.0f} MB (median of 21).\n")
+
+    def scoring_row(self, title: str, data: DataSet, sources: list[str]) -> tuple[list[str], str]:
+        parts = [part for name in sources for part in (self.sets[name].train, self.sets[name].val, self.sets[name].test)]
+        varied = write_varied(self.work / f"score-{title.replace(' ', '-')}.csv", parts, MILLION)
+        run(self.train(data.train, data.val))
+        fitted = fast_text.fit(data, self.work)
+        command = [self.tameez, "score", varied.path, "--model", self.model, "--format", "jsonl"]
+        ours, all_cores = MILLION / fastest([*ONE_CORE, *command]).seconds, fastest(command)
+        peers = [
+            fast_text.rows_per_second(fitted, varied, self.work),
+            svm.rows_per_second(svm.fit(data), varied.texts[:SVM_ROWS]),
+        ]
+        return [
+            title,
+            f"{sum(len(text.encode()) for text in varied.texts) / MILLION:.0f}",
+            f"{ours:,.0f}",
+            *(f"{peer:,.0f} ({ours / peer:.1f}x)" for peer in peers),
+            f"{MILLION / all_cores.seconds:,.0f}",
+            f"{all_cores.megabytes:.0f} MB",
+        ], fitted.setting
+
+    def scale(self) -> None:
+        rows = []
+        for name in ("sharechat", "trilingual-hate", "dravidian-ta"):
+            data = self.sets[name]
+            varied = write_varied(self.work / f"train-{name}.csv", [data.train], MILLION)
+            trained = run(self.train(varied, None))
+            rows.append([name, str(len(set(varied.labels))), f"{trained.seconds:.0f} s", f"{trained.megabytes:,.0f} MB"])
+        table("Training on a million rows", ["rows made from", "classes", "time", "memory"], rows)
+
+
+def main() -> None:
+    bench = Bench(Path(sys.argv[1]), Path(sys.argv[2]))
+    sections = {"quality": bench.quality, "scoring": bench.scoring, "scale": bench.scale}
+    processor = next(line for line in Path("/proc/cpuinfo").read_text().splitlines() if line.startswith("model name"))
+    print(f"{os.cpu_count()} cores of an {processor.partition(': ')[2]}.\n")
+    for name in sys.argv[3:] or sections:
+        sections[name]()
+
+
+if __name__ == "__main__":
+    main()
