@@ -19,11 +19,12 @@ type collection struct {
 	parts    sparse.Pattern // part to features
 	features index
 	uses     []uint32 // of each part
+	scratch  []uint32
 }
 
 func collect(ctx context.Context, job model.Job, text *normalize.Normalizer, s Settings, comments []model.Comment) (*collection, error) {
 	c := &collection{features: newIndex(nil)}
-	var chunkPart, loosePart []uint32
+	var chunkPart, loosePart, looseNumbers []uint32
 	loose := newIndex(nil)
 	w := newWalker(text, s, func(keys []uint64) { chunkPart = append(chunkPart, c.addPart(keys)) })
 	for i := range comments {
@@ -37,9 +38,9 @@ func collect(ctx context.Context, job model.Job, text *normalize.Normalizer, s S
 		for _, chunk := range w.chunks {
 			c.use(chunkPart[chunk])
 		}
-		for at, key := range w.loose {
-			number, isNew := loose.add(key)
-			if isNew {
+		looseNumbers = loose.addAll(looseNumbers, w.loose)
+		for at, number := range looseNumbers {
+			if int(number) == len(loosePart) {
 				loosePart = append(loosePart, c.addPart(w.loose[at:at+1]))
 			}
 			c.use(loosePart[number])
@@ -53,8 +54,8 @@ func collect(ctx context.Context, job model.Job, text *normalize.Normalizer, s S
 }
 
 func (c *collection) addPart(keys []uint64) uint32 {
-	for _, key := range keys {
-		feature, _ := c.features.add(key)
+	c.scratch = c.features.addAll(c.scratch, keys)
+	for _, feature := range c.scratch {
 		c.parts.Add(feature)
 	}
 	c.parts.EndRow()

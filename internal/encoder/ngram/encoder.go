@@ -93,7 +93,6 @@ func (e *Encoder) normalised(p *sparse.Product) sparse.Matrix {
 	return sparse.Matrix{Product: p, RowScale: rowScale, ColumnScale: e.scale}
 }
 
-
 func inverseLength(squared float32) float32 {
 	if squared == 0 {
 		return 0

@@ -14,7 +14,7 @@ var severities = [...]int{1, 4, 7}
 
 // edge is what a token offers to the pairs that it forms with its neighbours.
 type edge struct {
-	word, sound, shape uint64
+	word, sound, shape uint32
 }
 
 // boundary stands before a comment's first token and after its last.
@@ -58,9 +58,10 @@ func (e *extractor) appendContextChunk(keys []uint64, chunk string) []uint64 {
 
 func (e *extractor) appendToken(keys []uint64, token *normalize.Token) ([]uint64, edge) {
 	runes := e.spell(token.Text)
-	this := edge{word: hashRunes(runes), shape: 2 + uint64(token.Kind)<<8 + uint64(token.Marks)}
+	hash := hashRunes(runes)
+	this := edge{word: uint32(hash), shape: 2 + uint32(token.Kind)<<8 + uint32(token.Marks)}
 	if e.Words > 0 {
-		keys = append(keys, word.key(this.word))
+		keys = append(keys, word.key(hash))
 	}
 	switch token.Kind {
 	case normalize.Word:
@@ -78,7 +79,7 @@ func (e *extractor) appendToken(keys []uint64, token *normalize.Token) ([]uint64
 		}
 	}
 	if e.Shapes > 0 && token.Marks != 0 {
-		keys = append(keys, shape.key(this.shape))
+		keys = append(keys, shape.key(uint64(this.shape)))
 	}
 	if e.Lexicon > 0 && token.Term != nil {
 		keys = append(keys, listed.key(hashString(token.Term.Category)))
@@ -92,7 +93,7 @@ func (e *extractor) appendToken(keys []uint64, token *normalize.Token) ([]uint64
 }
 
 // appendSound appends the features of a word's sound key, and returns that key's hash.
-func (e *extractor) appendSound(keys []uint64, text string) ([]uint64, uint64) {
+func (e *extractor) appendSound(keys []uint64, text string) ([]uint64, uint32) {
 	if e.Sounds+e.SoundPairs+e.SoundChars == 0 {
 		return keys, 0
 	}
@@ -107,7 +108,7 @@ func (e *extractor) appendSound(keys []uint64, text string) ([]uint64, uint64) {
 	if e.SoundChars > 0 {
 		keys = soundChars.appendGrams(keys, runes, e.SoundLengths)
 	}
-	return keys, hash
+	return keys, uint32(hash)
 }
 
 // spell lists a token's characters between two spaces, valid until the next call.
@@ -130,7 +131,7 @@ func (e *extractor) appendPairs(keys []uint64, left, right *edge) []uint64 {
 	if e.SoundPairs > 0 && left.sound != 0 && right.sound != 0 {
 		keys = append(keys, soundPair.pair(left.sound, right.sound))
 	}
-	const plainWord = 2 + uint64(normalize.Word)<<8
+	const plainWord = 2 + uint32(normalize.Word)<<8
 	if e.Shapes > 0 && (left.shape != plainWord || right.shape != plainWord) {
 		keys = append(keys, shape.pair(left.shape, right.shape))
 	}

@@ -44,7 +44,9 @@ func (f family) key(hash uint64) uint64 {
 	return uint64(f)<<familyShift | mix(hash, uint64(f))>>(64-familyShift)
 }
 
-func (f family) pair(left, right uint64) uint64 { return f.key(mix(left*hashFactor, right)) }
+func (f family) pair(left, right uint32) uint64 {
+	return f.key(mix(hashStart, uint64(left)<<32|uint64(right)))
+}
 
 func familyOf(key uint64) family { return family(key >> familyShift) }
 

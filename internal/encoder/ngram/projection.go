@@ -2,6 +2,7 @@ package ngram
 
 import (
 	"errors"
+	"math"
 	"slices"
 	"sync"
 
@@ -11,8 +12,13 @@ import (
 	"github.com/tameez/tameez/internal/text/normalize"
 )
 
-// cachedChunks is shared out among the cores, so that memory does not grow with their number.
-const cachedChunks, fewestCachedChunks = 1 << 19, 1 << 14
+const (
+	// cacheBytes is shared out among the cores, so that memory does not grow with their number.
+	cacheBytes = 30 << 20
+	// chunkBytes is about what a cached chunk takes besides its sums.
+	chunkBytes         = 52
+	fewestCachedChunks = 1 << 13
+)
 
 // Projection multiplies comments' vectors with fixed weights, without building the vectors.
 // It is safe for concurrent use.
@@ -75,9 +81,10 @@ func (p *Projection) Apply(comments []model.Comment, out model.Matrix, from, to 
 // projector is one goroutine's share of a Projection.
 type projector struct {
 	*Projection
-	walker    *walker
-	capacity  int
-	chunkRows []float32 // the sum of each known chunk's rows
+	walker   *walker
+	capacity int
+	// A known chunk's row is the sum of its features' rows, then the count of its recent uses.
+	chunkRows []float32
 	total     []float32
 	found     []uint32
 }
@@ -85,44 +92,58 @@ type projector struct {
 func (p *Projection) newProjector() *projector {
 	w := &projector{
 		Projection: p,
-		capacity:   max(cachedChunks/parallel.Threads(0), fewestCachedChunks),
+		capacity:   max(cacheBytes/parallel.Threads(0)/(chunkBytes+4*p.width), fewestCachedChunks),
 		total:      make([]float32, p.width),
 	}
 	w.walker = newWalker(p.text, p.settings, func(keys []uint64) {
-		w.chunkRows = append(w.chunkRows, make([]float32, p.width)...)
-		w.addFeatures(w.chunkRows[len(w.chunkRows)-p.width:], keys)
+		start := len(w.chunkRows)
+		w.chunkRows = append(roomFor(w.chunkRows, p.width+1), make([]float32, p.width+1)...)
+		w.addFeatures(w.chunkRows[start:][:p.width], keys)
 	})
 	return w
 }
 
 func (w *projector) project(c *model.Comment, out []float64) {
-	if len(w.walker.known) >= w.capacity {
-		w.walker.forget()
-		w.chunkRows = w.chunkRows[:0]
+	if len(w.walker.known) >= w.capacity || w.walker.comment == math.MaxUint32 {
+		w.evict()
 	}
 	w.walker.walk(c)
-	clear(w.total)
-	addRows(w.total, w.chunkRows, w.walker.chunks)
-	w.addFeatures(w.total, w.walker.loose)
-	scale := inverseLength(w.total[0])
-	for output := range out {
-		out[output] = float64(scale * w.total[1+output])
+	total := w.total
+	clear(total)
+	for _, chunk := range w.walker.chunks {
+		row := w.chunkRows[int(chunk)*(len(total)+1):][:len(total)+1]
+		for i := range total {
+			total[i] += row[i]
+		}
+		row[len(total)]++
 	}
+	w.addFeatures(total, w.walker.loose)
+	scale := inverseLength(total[0])
+	for output := range out {
+		out[output] = float64(scale * total[1+output])
+	}
+}
+
+// evict frees at least a third of the cache. It keeps the chunks that came back, the oldest
+// first, since most new words are never seen again.
+func (w *projector) evict() {
+	var kept []uint32
+	stride := w.width + 1
+	for chunk := 0; chunk < len(w.walker.known) && len(kept) < w.capacity*2/3; chunk++ {
+		if row := w.chunkRows[chunk*stride:][:stride]; row[w.width] > 1 {
+			row[w.width] = 1
+			copy(w.chunkRows[len(kept)*stride:], row)
+			kept = append(kept, uint32(chunk))
+		}
+	}
+	w.chunkRows = w.chunkRows[:len(kept)*stride]
+	w.walker.retain(kept)
 }
 
 func (w *projector) addFeatures(sum []float32, keys []uint64) {
-	w.found = w.found[:0]
-	for _, key := range keys {
-		if feature, ok := w.vocabulary.find(key); ok {
-			w.found = append(w.found, feature)
-		}
-	}
-	addRows(sum, w.rows, w.found)
-}
-
-func addRows(sum, rows []float32, which []uint32) {
-	for _, r := range which {
-		for i, value := range rows[int(r)*len(sum):][:len(sum)] {
+	w.found = w.vocabulary.findAll(w.found, keys)
+	for _, feature := range w.found {
+		for i, value := range w.rows[int(feature)*len(sum):][:len(sum)] {
 			sum[i] += value
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"hash/maphash"
 	"math/bits"
+	"slices"
 
 	"github.com/tameez/tameez/internal/model"
 	"github.com/tameez/tameez/internal/text/normalize"
@@ -20,26 +21,27 @@ type walker struct {
 	chunks []uint32
 	loose  []uint64
 
-	numbers   index
-	known     []knownChunk
-	comment   uint64
-	seeds     [2]maphash.Seed // for comments and for contexts; random, so that no collision can be planned
-	chunkKeys []uint64
+	numbers index
+	known   []knownChunk
+	comment uint32
+	// Chunks are hashed with random seeds, so that nobody can plan a collision.
+	textSeed, contextSeed maphash.Seed
+
+	texts             []string
+	hashes, chunkKeys []uint64
+	found             []uint32
 }
 
 type knownChunk struct {
 	first, last edge
 	// A repeat within a comment counts once, so that spam neither shouts nor dilutes.
-	seenIn    uint64
-	seenAfter uint64
+	seenIn, seenAfter uint32
 }
 
 func newWalker(text *normalize.Normalizer, s Settings, meet func(keys []uint64)) *walker {
 	return &walker{
-		extractor: extractor{Settings: s, text: text},
-		meet:      meet,
-		numbers:   newIndex(nil),
-		seeds:     [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()},
+		extractor: extractor{Settings: s, text: text}, meet: meet, numbers: newIndex(nil),
+		textSeed: maphash.MakeSeed(), contextSeed: maphash.MakeSeed(),
 	}
 }
 
@@ -47,50 +49,66 @@ func newWalker(text *normalize.Normalizer, s Settings, meet func(keys []uint64))
 func (w *walker) walk(c *model.Comment) {
 	w.comment++
 	w.chunks, w.loose = w.chunks[:0], w.loose[:0]
-	previous := boundary
-	for start, end := w.text.NextChunk(c.Text, 0); start < end; start, end = w.text.NextChunk(c.Text, end) {
-		chunk, repeated := w.visit(c.Text[start:end], false)
-		if chunk.first.word == 0 {
+	previous := &boundary
+	for _, number := range w.number(c.Text, false) {
+		chunk, repeated := w.visit(number)
+		if chunk.first == (edge{}) {
 			continue
 		}
 		if !repeated || chunk.seenAfter != previous.word {
-			w.loose = w.appendPairs(w.loose, &previous, &chunk.first)
+			w.loose = w.appendPairs(w.loose, previous, &chunk.first)
 		}
-		chunk.seenAfter, previous = previous.word, chunk.last
+		chunk.seenAfter, previous = previous.word, &chunk.last
 	}
-	if previous != boundary {
-		w.loose = w.appendPairs(w.loose, &previous, &boundary)
+	if previous != &boundary {
+		w.loose = w.appendPairs(w.loose, previous, &boundary)
 	}
 	if w.Shapes > 0 {
-		w.loose = append(w.loose, shape.pair(0, uint64(bits.Len(uint(len(w.chunks))))))
+		w.loose = append(w.loose, shape.pair(0, uint32(bits.Len(uint(len(w.chunks))))))
 	}
 	if w.Words > 0 && w.text.Steps().LanguageTag {
 		language := cmp.Or(c.Language, string(w.text.Normalize(c.Text).Language))
-		w.loose = append(w.loose, word.pair(0, hashString(language)))
+		w.loose = append(w.loose, word.key(hashString("<"+language+">")))
 	}
-	if w.Context > 0 {
-		for start, end := w.text.NextChunk(c.Context, 0); start < end; start, end = w.text.NextChunk(c.Context, end) {
-			w.visit(c.Context[start:end], true)
+	if w.Context > 0 && c.Context != "" {
+		for _, number := range w.number(c.Context, true) {
+			w.visit(number)
 		}
 	}
 }
 
-func (w *walker) visit(text string, inContext bool) (chunk *knownChunk, repeated bool) {
-	seed := w.seeds[0]
+// number lists the numbers of a text's chunks, valid until the next call.
+func (w *walker) number(text string, inContext bool) []uint32 {
+	seed := w.textSeed
 	if inContext {
-		seed = w.seeds[1]
+		seed = w.contextSeed
 	}
-	number, isNew := w.numbers.add(maphash.String(seed, text))
-	if isNew {
-		var met knownChunk
-		if inContext {
-			w.chunkKeys = w.appendContextChunk(w.chunkKeys[:0], text)
-		} else {
-			w.chunkKeys, met.first, met.last = w.appendChunk(w.chunkKeys[:0], text)
+	w.texts, w.hashes = w.texts[:0], w.hashes[:0]
+	for start, end := w.text.NextChunk(text, 0); start < end; start, end = w.text.NextChunk(text, end) {
+		w.texts, w.hashes = append(w.texts, text[start:end]), append(w.hashes, maphash.String(seed, text[start:end]))
+	}
+	w.found = w.numbers.addAll(w.found, w.hashes)
+	for i, number := range w.found {
+		if int(number) == len(w.known) {
+			w.learn(w.texts[i], inContext)
 		}
-		w.known = append(w.known, met)
-		w.meet(w.chunkKeys)
 	}
+	clear(w.texts) // the comment is not ours to keep
+	return w.found
+}
+
+func (w *walker) learn(text string, inContext bool) {
+	var chunk knownChunk
+	if inContext {
+		w.chunkKeys = w.appendContextChunk(w.chunkKeys[:0], text)
+	} else {
+		w.chunkKeys, chunk.first, chunk.last = w.appendChunk(w.chunkKeys[:0], text)
+	}
+	w.known = append(roomFor(w.known, 1), chunk)
+	w.meet(w.chunkKeys)
+}
+
+func (w *walker) visit(number uint32) (chunk *knownChunk, repeated bool) {
 	chunk = &w.known[number]
 	if repeated = chunk.seenIn == w.comment; !repeated {
 		chunk.seenIn = w.comment
@@ -99,8 +117,19 @@ func (w *walker) visit(text string, inContext bool) (chunk *knownChunk, repeated
 	return chunk, repeated
 }
 
-// forget drops every chunk, so that numbering starts again.
-func (w *walker) forget() {
-	w.numbers.clear()
-	w.known = w.known[:0]
+// retain forgets all but the given chunks, which must be in order, and numbers them afresh.
+func (w *walker) retain(kept []uint32) {
+	for to, from := range kept {
+		w.known[to] = knownChunk{first: w.known[from].first, last: w.known[from].last}
+	}
+	w.known, w.comment = w.known[:len(kept)], 0
+	w.numbers.retain(kept)
+}
+
+// roomFor grows a slice by doubling, where append would copy a large one many more times.
+func roomFor[T any](items []T, more int) []T {
+	if len(items)+more > cap(items) {
+		return slices.Grow(items, len(items)+more)
+	}
+	return items
 }
