@@ -2,6 +2,7 @@ package linear
 
 import (
 	"context"
+	"math"
 
 	"github.com/tameez/tameez/internal/engine/kernel"
 	"github.com/tameez/tameez/internal/engine/sparse"
@@ -89,14 +90,15 @@ func (b *block) solve(ctx context.Context, tolerance float64, maxSteps int, prog
 func (b *block) advance(step lanes) (sum, overlap totals) {
 	return b.overRows(func(r int, sum, overlap *totals) {
 		alpha, margin, gradient, scale := &b.alpha[r], &b.margin[r], &b.gradient[r], b.x.RowScale[r]
+		direction, kDirection, kGradient, up, down, scaled := &b.direction[r], &b.kDirection[r], &b.kGradient[r], &b.up[r], &b.down[r], &b.scaled[r]
 		for l, by := range &step {
-			alpha[l] += by * b.direction[r][l]
-			margin[l] += by * b.kDirection[r][l]
-			slope, _ := hinge(margin[l], b.up[r][l], b.down[r][l])
-			gradient[l] = alpha[l] + slope
-			b.scaled[r][l] = scale * gradient[l]
-			sum[l] += float64(gradient[l])
-			overlap[l] += float64(gradient[l] * b.kGradient[r][l])
+			alpha[l] += by * direction[l]
+			margin[l] += by * kDirection[l]
+			slope, _ := hinge(margin[l], up[l], down[l])
+			g := alpha[l] + slope
+			gradient[l], scaled[l] = g, scale*g
+			sum[l] += float64(g)
+			overlap[l] += float64(g * kGradient[l])
 		}
 	})
 }
@@ -148,13 +150,13 @@ func (b *block) lineSearch(momentum lanes) (step lanes) {
 
 // hinge gives the first and second derivative of one row's loss.
 func hinge(margin, up, down float32) (slope, curve float32) {
-	if margin >= 1 {
-		up = 0
-	}
-	if margin <= -1 {
-		down = 0
-	}
+	up, down = whereNegative(margin-1, up), whereNegative(-1-margin, down)
 	return 2 * (up*(margin-1) + down*(margin+1)), 2 * (up + down)
+}
+
+// whereNegative is value if test is negative and otherwise zero, without a branch to mispredict.
+func whereNegative(test, value float32) float32 {
+	return math.Float32frombits(math.Float32bits(value) & uint32(int32(math.Float32bits(test))>>31))
 }
 
 // overRows gathers two sums over all rows, in an order that does not depend on the threads.
