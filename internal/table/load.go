@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,10 +28,44 @@ func (r Row) cell(column int) string {
 	return r.Cells[column]
 }
 
+// File describes one of the files in a pooled table.
+type File struct {
+	Name string
+	// From and To bound its rows in the table.
+	From, To int
+	// The names of the chosen columns; empty for none.
+	TextColumn, ContextColumn, LanguageColumn string
+	LabelColumns                              []string
+	// Metadata holds the columns that have none of these roles.
+	Metadata []Column
+}
+
+// Column is one column's cells, a cell for each row of its file.
+type Column struct {
+	Name  string
+	Cells []string
+}
+
 // Load pools files into one table in memory, and passes on each remark about them.
 // The first column of o.Want.Extra, if any, fills each row's By.
 func Load(ctx context.Context, paths []string, o Options, note func(string)) (dataset.Table, error) {
-	var p pool
+	return new(pool).load(ctx, paths, o, note)
+}
+
+// LoadWhole is Load, and also describes each file and keeps its other columns.
+func LoadWhole(ctx context.Context, paths []string, o Options, note func(string)) (dataset.Table, []File, error) {
+	p := pool{keepMetadata: true}
+	t, err := p.load(ctx, paths, o, note)
+	return t, p.files, err
+}
+
+type pool struct {
+	dataset.Table
+	files                                 []File
+	bySource, groupBySource, keepMetadata bool
+}
+
+func (p *pool) load(ctx context.Context, paths []string, o Options, note func(string)) (dataset.Table, error) {
 	isSource := func(names []string) bool {
 		return len(paths) > 1 && len(names) == 1 && strings.EqualFold(names[0], SourceColumn)
 	}
@@ -45,19 +80,8 @@ func Load(ctx context.Context, paths []string, o Options, note func(string)) (da
 			return dataset.Table{}, err
 		}
 	}
-	return p.Table, p.alignLabels(len(o.Want.Labels) > 0)
-}
-
-type pool struct {
-	dataset.Table
-	files                   []pooledFile
-	bySource, groupBySource bool
-}
-
-type pooledFile struct {
-	name         string
-	labelColumns []string
-	from, to     int
+	err := p.alignLabels(len(o.Want.Labels) > 0)
+	return p.Table, err
 }
 
 func (p *pool) add(ctx context.Context, path string, o Options, note func(string)) error {
@@ -68,6 +92,15 @@ func (p *pool) add(ctx context.Context, path string, o Options, note func(string
 	defer r.Close()
 	name, layout, from := r.Name(), r.Layout(), len(p.Rows)
 	ownSource := slices.IndexFunc(r.Columns(), func(column string) bool { return strings.EqualFold(column, SourceColumn) })
+	header := Row{Cells: r.Columns()}
+	file := File{Name: name, From: from, TextColumn: header.cell(layout.Text), ContextColumn: header.cell(layout.Context),
+		LanguageColumn: header.cell(layout.Language), LabelColumns: model.Pick(header.Cells, layout.Labels)}
+	var kept []int
+	for i, column := range header.Cells {
+		if p.keepMetadata && i != layout.Text && i != layout.Context && i != layout.Language && !slices.Contains(layout.Labels, i) {
+			kept, file.Metadata = append(kept, i), append(file.Metadata, Column{Name: column})
+		}
+	}
 	for ctx.Err() == nil {
 		row, err := r.Read()
 		if errors.Is(err, io.EOF) {
@@ -90,6 +123,9 @@ func (p *pool) add(ctx context.Context, path string, o Options, note func(string
 			pooled.By = row.Cells[layout.Extra[0]]
 		}
 		p.Rows = append(p.Rows, pooled)
+		for i, column := range kept {
+			file.Metadata[i].Cells = append(file.Metadata[i].Cells, row.Cells[column])
+		}
 	}
 	if err := ctx.Err(); err != nil {
 		return err
@@ -98,9 +134,7 @@ func (p *pool) add(ctx context.Context, path string, o Options, note func(string
 	for _, remark := range r.Notes() {
 		note(name + ": " + remark)
 	}
-	if layout.Context >= 0 && p.ContextColumn == "" {
-		p.ContextColumn = r.Columns()[layout.Context]
-	}
+	p.ContextColumn = cmp.Or(p.ContextColumn, file.ContextColumn)
 	if layout.UnusedContext >= 0 {
 		p.UnusedContext = r.Columns()[layout.UnusedContext]
 	}
@@ -108,7 +142,8 @@ func (p *pool) add(ctx context.Context, path string, o Options, note func(string
 		p.Name += " + "
 	}
 	p.Name += name
-	p.files = append(p.files, pooledFile{name, model.Pick(r.Columns(), layout.Labels), from, len(p.Rows)})
+	file.To = len(p.Rows)
+	p.files = append(p.files, file)
 	return nil
 }
 
@@ -118,28 +153,28 @@ func (p *pool) alignLabels(named bool) error {
 	position := func(column string) int {
 		return slices.IndexFunc(p.LabelColumns, func(known string) bool { return strings.EqualFold(known, column) })
 	}
-	widest := slices.MaxFunc(p.files, func(a, b pooledFile) int { return len(a.labelColumns) - len(b.labelColumns) })
-	p.LabelColumns = slices.Clone(widest.labelColumns)
+	widest := slices.MaxFunc(p.files, func(a, b File) int { return len(a.LabelColumns) - len(b.LabelColumns) })
+	p.LabelColumns = slices.Clone(widest.LabelColumns)
 	several := len(p.LabelColumns) > 1
 	for _, f := range p.files {
-		for _, column := range f.labelColumns {
+		for _, column := range f.LabelColumns {
 			if !several || position(column) >= 0 {
 				continue
 			}
-			if len(f.labelColumns) == 1 && !named {
+			if len(f.LabelColumns) == 1 && !named {
 				return fmt.Errorf("%s has the one label column %q, but %s has several: name those to use with --label-column",
-					f.name, column, widest.name)
+					f.Name, column, widest.Name)
 			}
 			p.LabelColumns = append(p.LabelColumns, column)
 		}
 	}
 	for _, f := range p.files {
-		if slices.Equal(f.labelColumns, p.LabelColumns) || !several && len(f.labelColumns) == 1 {
+		if slices.Equal(f.LabelColumns, p.LabelColumns) || !several && len(f.LabelColumns) == 1 {
 			continue
 		}
-		for r := f.from; r < f.to; r++ {
+		for r := f.From; r < f.To; r++ {
 			aligned := make([]string, len(p.LabelColumns))
-			for i, column := range f.labelColumns {
+			for i, column := range f.LabelColumns {
 				aligned[position(column)] = p.Rows[r].Labels[i]
 			}
 			p.Rows[r].Labels = aligned

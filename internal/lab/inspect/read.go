@@ -1,0 +1,85 @@
+package inspect
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/tameez/tameez/internal/parallel"
+	"github.com/tameez/tameez/internal/text/langid"
+	"github.com/tameez/tameez/internal/text/normalize"
+)
+
+// traits is what one row's text is like.
+type traits struct {
+	characters, words int
+	language          langid.Tag
+	mixing            float64
+	before, after     noiseSet
+}
+
+// read fills s.traits in one pass over the texts, and counts their words.
+func (s *subject) read(ctx context.Context, text *normalize.Normalizer) vocabulary {
+	s.traits = make([]traits, len(s.rows))
+	all, done := newVocabulary(len(s.Task.Labels)), 0
+	var merging sync.Mutex
+	parallel.For(s.Threads, len(s.rows), 2048, func(from, to int) {
+		r, own := reader{text: text}, newVocabulary(len(s.Task.Labels))
+		var labels []int
+		for row := from; row < to && ctx.Err() == nil; row++ {
+			s.traits[row] = r.read(s.rows[row].Text)
+			slices.Sort(r.words)
+			labels = s.appendLabels(labels[:0], row)
+			own.add(slices.Compact(r.words), labels)
+		}
+		merging.Lock()
+		defer merging.Unlock()
+		all.merge(own)
+		done += to - from
+		s.job.Report("reading", done, len(s.rows))
+	})
+	return all
+}
+
+// reader keeps its buffers from one text to the next.
+type reader struct {
+	text    *normalize.Normalizer
+	tokens  []normalize.Token
+	words   []string // of the latest text
+	cleaned []byte
+}
+
+func (r *reader) read(text string) traits {
+	t := traits{characters: utf8.RuneCountInString(text), before: r.scan(text)}
+	r.words, r.cleaned = r.words[:0], r.cleaned[:0]
+	for _, token := range r.tokens {
+		if token.Kind == normalize.Word {
+			r.words = append(r.words, token.Text)
+		}
+		if !isPlaceholder(token) {
+			r.cleaned = append(append(r.cleaned, token.Text...), ' ')
+		}
+	}
+	identified := langid.Identify(r.words)
+	t.words, t.language, t.mixing = len(r.words), identified.Language, identified.Mixing
+	if t.before != 0 {
+		t.after = r.scan(string(r.cleaned)) & t.before // spacing the tokens out can mimic a disguise
+	}
+	return t
+}
+
+// scan fills r.tokens, and returns the noise that they show.
+func (r *reader) scan(text string) noiseSet {
+	r.tokens = r.tokens[:0]
+	for start, end := r.text.NextChunk(text, 0); start < end; start, end = r.text.NextChunk(text, end) {
+		r.tokens = r.text.AppendTokens(r.tokens, text[start:end])
+	}
+	return noiseOf(text, r.tokens)
+}
+
+// isPlaceholder reports whether a token is one such as <URL>, which is no longer noise.
+func isPlaceholder(t normalize.Token) bool {
+	return t.Kind != normalize.Punct && strings.HasPrefix(t.Text, "<")
+}

@@ -1,0 +1,79 @@
+package dataset
+
+import (
+	"slices"
+
+	"github.com/tameez/tameez/internal/model"
+)
+
+// Survey is a table's labels as training would read them, with the rows that it would leave out.
+type Survey struct {
+	// Task has fewer than two labels where the table poses none.
+	Task model.Task
+	Set  Set
+	// Unfit says why no model can be trained on the label column, if that is so.
+	Unfit error
+	// Blank holds the rows without a label, and Strays those of each stray label.
+	Blank  []*Row
+	Strays map[string][]*Row
+	// Dropped counts the rows that the map drops, and UnusedMap tells of its entries that match nothing.
+	Dropped   int
+	UnusedMap []string
+}
+
+// NewSurvey reads a table's labels. Unlike Infer, it accepts a table with one class or none.
+func NewSurvey(t Table, m Map) (s Survey, err error) {
+	if len(t.LabelColumns) == 0 {
+		return s, nil
+	}
+	r := newRenamer(m)
+	c := r.count(t, 0)
+	if s.Task, _, s.Unfit = Infer(t, Choices{Map: m}); s.Unfit != nil {
+		classes := slices.DeleteFunc(byFallingCount(c.counts), c.stray)
+		if len(classes) != 1 {
+			return s, nil
+		}
+		s.Task = model.Task{Kind: model.ManyClasses, Labels: c.namesOf(classes)}
+	}
+	if s.Set, _, err = Bind(t, s.Task, nil, m); err != nil {
+		return s, err
+	}
+	s.Strays = map[string][]*Row{}
+	bound := s.Set.Rows
+	for i := range t.Rows {
+		row, dropped := &t.Rows[i], false
+		for _, cell := range row.Labels {
+			dropped = r.read(cell).dropped || dropped
+		}
+		switch key := r.read(row.Labels[0]).key; {
+		case len(bound) > 0 && bound[0] == row:
+			bound = bound[1:]
+		case dropped:
+			s.Dropped++
+		case blank(key):
+			s.Blank = append(s.Blank, row)
+		default:
+			s.Strays[c.names[key]] = append(s.Strays[c.names[key]], row)
+		}
+	}
+	s.UnusedMap = r.unused(m)
+	return s, nil
+}
+
+// Place names a row's file and number, for a message.
+func (r *Row) Place() string { return r.place() }
+
+// Quoted lists labels for a message, without any that is long enough to be a comment.
+func Quoted(labels ...string) string { return quoted(labels...) }
+
+// Commonest lists a tally's keys, commonest first.
+func Commonest(counts map[string]int) []string { return byFallingCount(counts) }
+
+// Number reads a cell such as 0.5, 0,5 or 50%.
+func Number(cell string) (float64, bool) { return number(cell) }
+
+// Blank reports whether a cell is a way of writing that there is no value.
+func Blank(cell string) bool { return blank(fold(cell)) }
+
+// DropFlag is the --map that drops the rows of a label, ready to paste.
+func DropFlag(label string) string { return "--map " + shellWord(label+"=") }
