@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -47,10 +46,7 @@ func inspection(r inspect.Report) string {
 }
 
 func shareOf(part, whole int) string {
-	if percent := 100 * float64(part) / float64(whole); part == 0 || percent >= 0.05 {
-		return fmt.Sprintf("%.1f%%", percent)
-	}
-	return fmt.Sprintf("%.2g%%", math.Max(100*float64(part)/float64(whole), 0.0001))
+	return fmt.Sprintf("%.1f%%", 100*float64(part)/float64(whole))
 }
 
 func clip(text string, width int) string {
@@ -165,13 +161,13 @@ func correlationRows(r inspect.Report) screen.Table {
 }
 
 func suspectList(r inspect.Report) string {
-	list := "Likeliest mislabelled rows, by models that never saw them: read them, and correct those that are wrong\n"
+	list := "Likeliest mislabelled rows, by cross-validation: read them, and correct those that are wrong\n"
 	for _, s := range firstOf(r.Suspects, suspectsShown) {
 		place := fmt.Sprint("row ", s.Row)
 		if len(r.Sources) > 0 {
 			place = s.File + ", " + place
 		}
-		list += screen.Safe(fmt.Sprintf("  %s is labelled %s, but scores %.2f for %s", place, s.Label, s.Score, s.ModelLabel)) +
+		list += screen.Safe(fmt.Sprintf("  %s is labelled %s, but scores %.3f for %s", place, s.Label, s.Score, s.ModelLabel)) +
 			"\n    " + clip(s.Text, pageWidth-4) + "\n"
 	}
 	if more := len(r.Suspects) - suspectsShown; more > 0 {
@@ -185,20 +181,25 @@ func findingList(r inspect.Report) string {
 		return "No warnings.\n"
 	}
 	list := dataset.Count(len(r.Findings), "warning") + "\n"
-	for _, f := range r.Findings {
-		list += wrap("  ! ", f.Problem) + wrap("    → ", f.Remedy)
+	for i, f := range r.Findings {
+		if list += wrap("  ! ", f.Problem); i+1 == len(r.Findings) || r.Findings[i+1].Remedy != f.Remedy {
+			list += wrap("    → ", f.Remedy)
+		}
 	}
 	return list
 }
 
 // wrap breaks text into lines that hang under a lead. A flag stays with its value, to be pasted.
 func wrap(lead, text string) (lines string) {
-	line, previous := lead, ""
+	line, piece := lead, ""
 	for word := range strings.FieldsSeq(screen.Safe(text)) {
-		if previous != "" && !strings.HasPrefix(previous, "--") && screen.Width(line+word) > pageWidth {
+		if piece += word + " "; strings.HasPrefix(word, "--") {
+			continue
+		}
+		if line != lead && screen.Width(line+piece) > pageWidth {
 			lines, line = lines+strings.TrimRight(line, " ")+"\n", strings.Repeat(" ", screen.Width(lead))
 		}
-		line, previous = line+word+" ", word
+		line, piece = line+piece, ""
 	}
-	return lines + strings.TrimRight(line, " ") + "\n"
+	return lines + strings.TrimRight(line+piece, " ") + "\n"
 }

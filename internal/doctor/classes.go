@@ -47,7 +47,7 @@ func smallClasses(task model.Task, s dataset.Set, parts []Part) (found []Finding
 		found = append(found, tooSmall(task, s.Where(func(i int) bool { return members[s.Rows[i]] }), part.Name)...)
 	}
 	if found == nil {
-		return tooSmall(task, s, "all")
+		return tooSmall(task, s, "the data")
 	}
 	return found
 }
@@ -76,43 +76,4 @@ func tooSmall(task model.Task, s dataset.Set, place string) []Finding {
 	}
 	f.Problem = fmt.Sprintf("too small to measure, with under %d rows in %s: %s", enough, place, listOf(named[:min(len(named), mostNamed)], len(named)))
 	return []Finding{f}
-}
-
-// MismatchedLabels finds two files that name their classes differently: each has several,
-// and a common one that the other lacks. Their labels cannot be compared until --map pairs them.
-func MismatchedLabels(task model.Task, s dataset.Set) []Finding {
-	const commonOneIn, fewestRows = 10, 10
-	if task.Kind != model.ManyClasses {
-		return nil
-	}
-	type census struct {
-		file   string
-		rows   int
-		counts map[string]int
-	}
-	var files []census
-	for i, row := range s.Rows {
-		if i == 0 || row.File != s.Rows[i-1].File {
-			files = append(files, census{file: row.File, counts: map[string]int{}})
-		}
-		c := &files[len(files)-1]
-		c.rows++
-		c.counts[task.Labels[task.Class(s.Targets.Row(i))]]++
-	}
-	hasOwn := func(c, other census) bool {
-		return len(c.counts) > 1 && slices.ContainsFunc(task.Labels, func(label string) bool {
-			return other.counts[label] == 0 && c.counts[label] >= max(c.rows/commonOneIn, fewestRows)
-		})
-	}
-	for i, a := range files {
-		for _, b := range files[i+1:] {
-			if hasOwn(a, b) && hasOwn(b, a) {
-				return []Finding{{Check: "mismatched_labels", Rows: b.rows,
-					Problem: fmt.Sprintf("%s has the labels %s, but %s has %s",
-						a.file, dataset.Quoted(dataset.Commonest(a.counts)...), b.file, dataset.Quoted(dataset.Commonest(b.counts)...)),
-					Remedy: "pair them with --map FROM=TO, and the labels can be checked too"}}
-			}
-		}
-	}
-	return nil
 }

@@ -48,14 +48,12 @@ type Data struct {
 // Examine runs every check, and lists what it finds, the weightiest kinds first.
 func Examine(d Data, threads int) []Finding {
 	twins := findTwins(d.Parts, threads)
-	mismatch := MismatchedLabels(d.Task, d.Set)
 	labels := d.Set
-	if mismatch != nil {
-		labels = dataset.Set{} // until the names are paired, each check of them would mislead
+	if d.Unfit != nil {
+		labels = dataset.Set{} // such as files that name one class in two ways, which would seem to conflict
 	}
 	return slices.Concat(
 		unfit(d.Survey),
-		mismatch,
 		twins.shared(),
 		conflicts(labels, keysOf(labels.Rows, threads)),
 		garbled(d.Rows),
@@ -107,7 +105,7 @@ func flawed(check string, rows []*dataset.Row, flaw, remedy string) []Finding {
 func unfit(s dataset.Survey) (found []Finding) {
 	if s.Unfit != nil {
 		found = append(found, Finding{Check: "unfit_labels", Rows: s.Set.Len(), Problem: s.Unfit.Error(),
-			Remedy: "as it stands, no model can be trained on it"})
+			Remedy: "until then, no model can be trained and the labels are not checked further"})
 	}
 	for _, problem := range s.UnusedMap {
 		found = append(found, Finding{Check: "unused_map", Problem: problem, Remedy: "check its spelling"})

@@ -20,7 +20,7 @@ func garbled(rows []*dataset.Row) []Finding {
 			"garbled text, UTF-8 that was read as Windows-1252",
 			"its emoji and Indic words mean nothing to a model, so export the text again as UTF-8, or drop --encoding if you gave it"),
 		flawed("replacement_characters", where(rows, func(row *dataset.Row) bool { return strings.Contains(row.Text, "\uFFFD") }),
-			"text garbled by replacement characters (U+FFFD)",
+			"text garbled by the replacement character U+FFFD",
 			"letters were lost in decoding, so name the right --encoding, or export the text again as UTF-8")...)
 	for i := range found {
 		found[i].serious = found[i].Rows*seriousOneIn >= len(rows)

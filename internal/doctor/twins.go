@@ -100,7 +100,7 @@ func (t twins) duplicates() []Finding {
 	return []Finding{{Check: "duplicates", Rows: copies,
 		Problem: fmt.Sprintf("%s, ignoring case and spacing (the commonest text stands %s times, first at %s)",
 			dataset.Count(copies, "duplicate row"), dataset.Thousands(len(commonest)), t.rows[commonest[0]].Place()),
-		Remedy: "each copy counts again in training and in figures, so remove them or train with --set train.drop_duplicates=true"}}
+		Remedy: "each copy counts again, so remove them, or train with --set train.drop_duplicates=true"}}
 }
 
 // shared tells of each two parts that have texts in common, the largest overlaps first.
@@ -124,19 +124,18 @@ func (t twins) shared() (found []Finding) {
 		return p.part <= p.other
 	})
 	slices.SortFunc(pairs, func(a, b pair) int { return cmp.Or(inOther[b]-inOther[a], a.part-b.part, a.other-b.other) })
-	for i, p := range pairs {
-		if i >= mostPairs {
-			found = append(found[:mostPairs], Finding{Check: "shared_rows", Remedy: "inspect fewer at a time to see them",
-				Problem: fmt.Sprintf("%s of parts with rows in common", dataset.Count(len(pairs)-mostPairs, "more pair"))})
-			break
-		}
+	for _, p := range pairs[:min(len(pairs), mostPairs)] {
 		part, other := t.parts[p.part], t.parts[p.other]
-		problem := fmt.Sprintf("%s of the %s of %s also stand in %s", dataset.Thousands(inOther[p]), dataset.Count(len(part.Rows), "row"), part.Name, other.Name)
+		problem := fmt.Sprintf("%s shares %s of its %s with %s", part.Name, dataset.Thousands(inOther[p]), dataset.Count(len(part.Rows), "row"), other.Name)
 		if there := inOther[pair{p.other, p.part}]; there != inOther[p] {
-			problem += ", as " + dataset.Count(there, "row")
+			problem += fmt.Sprintf(" (%s there)", dataset.Count(there, "row"))
 		}
 		found = append(found, Finding{Check: "shared_rows", Rows: inOther[p], Problem: problem,
 			Remedy: "a model made from one is flattered by the other, so remove the shared rows from one of them"})
+	}
+	if more := len(pairs) - mostPairs; more > 0 {
+		found = append(found, Finding{Check: "shared_rows", Remedy: "inspect fewer at a time to see them",
+			Problem: dataset.Count(more, "more pair") + " of files or splits with shared rows"})
 	}
 	return found
 }

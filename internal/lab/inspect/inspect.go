@@ -28,7 +28,7 @@ type Request struct {
 // Report is the look at a data set. Its Columns are those of the first file.
 type Report struct {
 	Figures
-	// Kind is empty where there are fewer than two labels.
+	// Kind is empty where the labels pose no task.
 	Kind model.Kind `json:"kind,omitempty"`
 	// SetAside counts the rows that training would leave out for their label.
 	SetAside int `json:"set_aside"`
@@ -101,10 +101,9 @@ func Inspect(ctx context.Context, r Request) (Report, error) {
 	if len(s.Task.Labels) > 0 {
 		report.SetAside = len(s.rows) - s.Set.Len()
 	}
-	if len(s.Task.Labels) > 1 {
-		if report.Kind = s.Task.Kind; doctor.MismatchedLabels(s.Task, s.Set) == nil {
-			report.Suspects, err = s.suspects(ctx)
-		}
+	if len(s.Task.Labels) > 0 && s.Unfit == nil {
+		report.Kind = s.Task.Kind
+		report.Suspects, err = s.suspects(ctx)
 	}
 	return report, err
 }

@@ -8,7 +8,7 @@ import (
 
 // Survey is a table's labels as training would read them, with the rows that it would leave out.
 type Survey struct {
-	// Task has fewer than two labels where the table poses none.
+	// Task lists the labels even if they are unfit, unless they are too many.
 	Task model.Task
 	Set  Set
 	// Unfit says why no model can be trained on the label column, if that is so.
@@ -21,7 +21,7 @@ type Survey struct {
 	UnusedMap []string
 }
 
-// NewSurvey reads a table's labels. Unlike Infer, it accepts a table with one class or none.
+// NewSurvey reads a table's labels. Unlike Infer, it accepts those that no model could learn.
 func NewSurvey(t Table, m Map) (s Survey, err error) {
 	if len(t.LabelColumns) == 0 {
 		return s, nil
@@ -30,7 +30,7 @@ func NewSurvey(t Table, m Map) (s Survey, err error) {
 	c := r.count(t, 0)
 	if s.Task, _, s.Unfit = Infer(t, Choices{Map: m}); s.Unfit != nil {
 		classes := slices.DeleteFunc(byFallingCount(c.counts), c.stray)
-		if len(classes) != 1 {
+		if len(classes) == 0 || len(c.counts) > MaxClasses {
 			return s, nil
 		}
 		s.Task = model.Task{Kind: model.ManyClasses, Labels: c.namesOf(classes)}
