@@ -39,11 +39,11 @@ linear:
   solver: cg            # cg, or sgd
   c: [0.07, 0.18, 0.45, 1.5] # each is tried on val; smaller regularises more
   emphasis: [0.5]       # the power of a feature's naive-Bayes log ratio that scales it
-  max_steps: 50
+  max_steps: 80
   tolerance: 0.003
 
 train:
-  class_weights: sqrt   # none, sqrt, balanced, or a list such as hate=3,offensive=2
+  class_weights: balanced # or none, sqrt, or a list such as hate=3,offensive=2
   threshold_goal: macro_f1 # or accuracy
   drop_duplicates: false
   drop_empty: false

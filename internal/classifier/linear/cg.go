@@ -22,6 +22,7 @@ type (
 // by conjugate gradients with an exact line search. The best w is a mix of the rows,
 // Xᵀα, so every vector is kept by row, beside its product with K = XXᵀ: there are far
 // fewer rows than features, and a step needs one pass over X and one over Xᵀ.
+// X's columns are scaled lane by lane, and centred.
 type block struct {
 	x       sparse.Matrix
 	threads int
@@ -33,6 +34,7 @@ type block struct {
 	gradient, kGradient   []lanes
 	direction, kDirection []lanes
 	scaled, byColumn      []lanes
+	firstIntercept        lanes
 }
 
 func newBlock(x sparse.Matrix, threads int) *block {
@@ -50,22 +52,24 @@ func (b *block) solve(ctx context.Context, tolerance float64, maxSteps int, prog
 	for _, v := range [][]lanes{b.alpha, b.kGradient, b.direction, b.kDirection} {
 		clear(v)
 	}
-	objective, _ := b.overRows(func(r int, sum, _ *totals) {
-		for l := range sum {
-			above, below := max(0, 1+b.margin[r][l]), max(0, 1-b.margin[r][l])
-			sum[l] += float64(b.up[r][l]*below*below + b.down[r][l]*above*above)
-		}
-	})
+	b.centreMargins()
 	var previous, recentGain totals
-	intercept, overlap := b.advance(lanes{})
+	sum, overlap := b.advance(lanes{})
 	for done := false; !done && steps < maxSteps; steps++ {
 		if err := ctx.Err(); err != nil {
 			return steps, err
 		}
 		progress(steps)
-		b.x.TransposeTimes(b.byColumn, b.scaled, b.squaredScale)
-		b.x.Times(b.kGradient, b.byColumn, nil)
-		squared := b.finishGradient(intercept)
+		intercept := b.mixRows(b.gradient, sum, b.kGradient)
+		// Near the best point, the objective is half the sum of α's sizes.
+		squared, objective := b.overRows(func(r int, squared, objective *totals) {
+			gradient, product, scale := &b.gradient[r], &b.kGradient[r], b.x.RowScale[r]
+			for l := range product {
+				product[l] = scale*product[l] + intercept[l]
+				squared[l] += float64(gradient[l] * product[l])
+				objective[l] += math.Abs(float64(b.alpha[r][l])) / 2
+			}
+		})
 		var momentum lanes
 		for l := range momentum {
 			if previous[l] > 0 { // Polak and Ribière's rule
@@ -73,51 +77,86 @@ func (b *block) solve(ctx context.Context, tolerance float64, maxSteps int, prog
 			}
 		}
 		step := b.lineSearch(momentum)
-		intercept, overlap = b.advance(step)
+		sum, overlap = b.advance(step)
 		previous, done = squared, true
 		for l := range step {
 			gain := float64(step[l]) * squared[l] / 2
-			objective[l] -= gain
 			recentGain[l] = (recentGain[l] + gain) / 2 // single steps gain unevenly
-			done = done && recentGain[l] <= tolerance*max(objective[l], 0)
+			done = done && recentGain[l] <= tolerance*objective[l]
 		}
 	}
 	return steps, nil
 }
 
+// centreMargins moves the intercept to about where it would be with no other weights.
+func (b *block) centreMargins() {
+	slope, curve := b.overRows(func(r int, slope, curve *totals) {
+		for l, margin := range &b.margin[r] {
+			first, second := hinge(margin, b.up[r][l], b.down[r][l])
+			slope[l], curve[l] = slope[l]+float64(first), curve[l]+float64(second)
+		}
+	})
+	for l := range b.firstIntercept {
+		b.firstIntercept[l] = float32(-slope[l] / max(curve[l], tiny))
+		for r := range b.margin {
+			b.margin[r][l] += b.firstIntercept[l]
+		}
+	}
+}
+
+// tiny keeps an unused lane from dividing by zero.
+const tiny = 1e-20
+
 // advance takes a step and works out the gradient there. It returns the gradient's sum,
 // and its inner product with the gradient before.
 func (b *block) advance(step lanes) (sum, overlap totals) {
 	return b.overRows(func(r int, sum, overlap *totals) {
-		alpha, margin, gradient, scale := &b.alpha[r], &b.margin[r], &b.gradient[r], b.x.RowScale[r]
-		direction, kDirection, kGradient, up, down, scaled := &b.direction[r], &b.kDirection[r], &b.kGradient[r], &b.up[r], &b.down[r], &b.scaled[r]
+		alpha, margin, up, down := &b.alpha[r], &b.margin[r], &b.up[r], &b.down[r]
+		direction, kDirection, gradient, kGradient := &b.direction[r], &b.kDirection[r], &b.gradient[r], &b.kGradient[r]
 		for l, by := range &step {
 			alpha[l] += by * direction[l]
 			margin[l] += by * kDirection[l]
 			slope, _ := hinge(margin[l], up[l], down[l])
-			g := alpha[l] + slope
-			gradient[l], scaled[l] = g, scale*g
-			sum[l] += float64(g)
-			overlap[l] += float64(g * kGradient[l])
+			gradient[l] = alpha[l] + slope
+			sum[l] += float64(gradient[l])
+			overlap[l] += float64(gradient[l] * kGradient[l])
 		}
 	})
 }
 
-// finishGradient completes K times the gradient, and returns the gradient's squared length.
-// The intercept is the weight of a column of ones, which adds the gradient's sum.
-func (b *block) finishGradient(sum totals) totals {
-	squared, _ := b.overRows(func(r int, squared, _ *totals) {
-		product, scale := &b.kGradient[r], b.x.RowScale[r]
-		for l := range product {
-			product[l] = scale*product[l] + float32(sum[l])*interceptScale
-			squared[l] += float64(b.gradient[r][l] * product[l])
+// mixRows makes a classifier of the rows, mixed in shares that add up to sum. It leaves its
+// weights, times the columns' scales, in b.byColumn, and each row's sum of those in rowSums.
+//
+// The mean row is taken off every row. It is by far the strongest direction in text, and
+// would slow every step; the intercept, with a column of its own, does its job.
+func (b *block) mixRows(shares []lanes, sum totals, rowSums []lanes) (intercept lanes) {
+	rows := float64(len(shares))
+	var mean lanes
+	for l := range mean {
+		mean[l] = float32(sum[l] / rows)
+	}
+	b.overRows(func(r int, _, _ *totals) {
+		share, scaled, scale := &shares[r], &b.scaled[r], b.x.RowScale[r]
+		for l := range scaled {
+			scaled[l] = scale * (share[l] - mean[l])
 		}
 	})
-	return squared
+	b.x.TransposeTimes(b.byColumn, b.scaled, b.squaredScale)
+	b.x.Times(rowSums, b.byColumn, nil)
+	margins, _ := b.overRows(func(r int, total, _ *totals) {
+		for l, rowSum := range &rowSums[r] {
+			total[l] += float64(b.x.RowScale[r] * rowSum)
+		}
+	})
+	for l := range intercept {
+		intercept[l] = float32((interceptFreedom*sum[l] - margins[l]) / rows)
+	}
+	return intercept
 }
 
-// interceptScale is the square of the constant in the intercept's column.
-const interceptScale = 0.1
+// interceptFreedom is the squared length of the intercept's column: enough to leave the
+// intercept all but unregularised, and too little to slow the steps.
+const interceptFreedom = 500
 
 // lineSearch turns the direction and finds how far to go along it, by Newton's method.
 func (b *block) lineSearch(momentum lanes) (step lanes) {
@@ -180,13 +219,15 @@ func (b *block) overRows(visit func(r int, first, second *totals)) (first, secon
 
 // solution gives the weights, times the columns' scales, and the intercepts.
 // The weights are valid until the next solve.
-func (b *block) solution() (weights []lanes, intercept totals) {
-	intercept, _ = b.overRows(func(r int, sum, _ *totals) {
+func (b *block) solution() (weights []lanes, intercepts lanes) {
+	sum, _ := b.overRows(func(r int, sum, _ *totals) {
 		for l, alpha := range &b.alpha[r] {
-			b.scaled[r][l] = b.x.RowScale[r] * alpha
-			sum[l] += float64(alpha) * interceptScale
+			sum[l] += float64(alpha)
 		}
 	})
-	b.x.TransposeTimes(b.byColumn, b.scaled, b.squaredScale)
-	return b.byColumn, intercept
+	intercepts = b.mixRows(b.alpha, sum, b.kGradient)
+	for l, first := range b.firstIntercept {
+		intercepts[l] += first
+	}
+	return b.byColumn, intercepts
 }

@@ -11,6 +11,9 @@ const (
 	smoothing = 0.5
 	// leastEvidence keeps a feature that is evenly spread, which may still matter beside others.
 	leastEvidence = 0.25
+	// mostCurvature bounds how steeply the loss can depend on one column. A feature that common
+	// is settled by the data, however it is regularised, and unchecked it slows every step.
+	mostCurvature = 10
 )
 
 // emphasise sets the columns' scales. Each lane regularises a feature less the more unevenly
@@ -18,6 +21,11 @@ const (
 func (b *block) emphasise(power totals) {
 	yes, no := b.byColumn, b.squaredScale
 	yesTotal, noTotal := b.count(yes, b.up), b.count(no, b.down)
+	curvaturePerUse, _ := b.overRows(func(r int, sum, _ *totals) {
+		for l := range sum {
+			sum[l] += float64((b.up[r][l]+b.down[r][l])*b.x.RowScale[r]*b.x.RowScale[r]) / float64(b.x.Rows())
+		}
+	})
 	parallel.For(b.threads, len(yes), 4096, func(from, to int) {
 		for column := from; column < to; column++ {
 			scale := b.x.ColumnScale[column]
@@ -27,7 +35,9 @@ func (b *block) emphasise(power totals) {
 					ratio := (float64(yes[column][l]) + smoothing) * noTotal[l] / ((float64(no[column][l]) + smoothing) * yesTotal[l])
 					evidence = math.Pow(leastEvidence+math.Abs(math.Log(ratio)), 2*p)
 				}
-				b.squaredScale[column][l] = scale * scale * float32(evidence)
+				squared := float64(scale*scale) * evidence
+				uses := float64(yes[column][l] + no[column][l])
+				b.squaredScale[column][l] = float32(squared / (1 + squared*uses*curvaturePerUse[l]/mostCurvature))
 			}
 		}
 	})
@@ -42,7 +52,7 @@ func (b *block) count(byColumn, costs []lanes) (total totals) {
 		}
 	})
 	for l, sum := range all {
-		perRow := float32(float64(len(costs)) / max(sum, 1e-20))
+		perRow := float32(float64(len(costs)) / max(sum, tiny))
 		for r := range costs {
 			b.scaled[r][l] = costs[r][l] * perRow
 		}

@@ -41,7 +41,7 @@ func (p problem) solveTogether(ctx context.Context, candidates []candidate, judg
 			if output == 0 {
 				current = p.begin(candidates[(first+l)/outputs])
 			}
-			intercept := float32(intercepts[l]) + p.prior.Intercepts[output]
+			intercept := intercepts[l] + p.prior.Intercepts[output]
 			current.steps, current.Intercepts[output] = max(current.steps, steps), intercept
 			for feature, scale := range x.ColumnScale {
 				current.ByFeature[feature*outputs+output] = scaledWeights[feature][l] / scale

@@ -2,6 +2,7 @@
 package sparse
 
 import (
+	"slices"
 	"sort"
 
 	"github.com/tameez/tameez/internal/engine/kernel"
@@ -15,7 +16,12 @@ type Pattern struct {
 }
 
 // Add puts a one in the row that is being built.
-func (p *Pattern) Add(column uint32) { p.index = append(p.index, column) }
+func (p *Pattern) Add(column uint32) {
+	if len(p.index) == cap(p.index) { // append grows a large slice by only a quarter, and copies it many times
+		p.index = slices.Grow(p.index, len(p.index)*2/3+1)
+	}
+	p.index = append(p.index, column)
+}
 
 // EndRow completes the row that is being built.
 func (p *Pattern) EndRow() {
