@@ -5,14 +5,13 @@ import (
 	"slices"
 )
 
-// index numbers keys in the order of their arrival. Keys are already hashes, and at four
-// bytes a slot the table stays in cache where Go's map does not.
+// index numbers keys in the order of their arrival. Keys are already hashes, and a search
+// reads one cache line where Go's map reads several.
 type index struct {
 	keys []uint64
-	// A slot holds a key's number plus one, and in its spare high bits some of the key,
-	// which turns most wrong candidates away without a look at keys.
-	slots []uint32
-	mask  uint32
+	// A slot holds a key, with its number plus one in place of the low bits that chose the slot.
+	slots []uint64
+	mask  uint64
 }
 
 // newIndex takes distinct keys.
@@ -23,33 +22,29 @@ func newIndex(keys []uint64) index {
 }
 
 func (x *index) rebuild() {
-	x.slots = make([]uint32, 1<<bits.Len(uint(2*len(x.keys)+255)))
-	x.mask = uint32(len(x.slots) - 1)
+	x.slots = make([]uint64, 1<<bits.Len(uint(len(x.keys)*3/2+255)))
+	x.mask = uint64(len(x.slots) - 1)
 	x.fill()
 }
 
 func (x *index) fill() {
 	for id, key := range x.keys {
-		at := uint32(key) & x.mask
+		at := key & x.mask
 		for x.slots[at] != 0 {
 			at = (at + 1) & x.mask
 		}
-		x.slots[at] = x.tag(key) | uint32(id+1)
+		x.slots[at] = key&^x.mask | uint64(id+1)
 	}
 }
 
-func (x *index) tag(key uint64) uint32 { return uint32(key>>28) &^ x.mask }
-
 // find returns a key's number or, if it has none, the slot where it belongs.
 func (x *index) find(key uint64) (uint32, bool) {
-	tag := x.tag(key)
-	for at := uint32(key) & x.mask; ; at = (at + 1) & x.mask {
-		slot := x.slots[at]
-		if slot == 0 {
-			return at, false
-		}
-		if id := (slot ^ tag) - 1; id < x.mask && x.keys[id] == key {
-			return id, true
+	for at := key & x.mask; ; at = (at + 1) & x.mask {
+		switch slot := x.slots[at]; {
+		case slot == 0:
+			return uint32(at), false
+		case slot^key <= x.mask:
+			return uint32(slot&x.mask - 1), true
 		}
 	}
 }
@@ -61,32 +56,28 @@ func (x *index) add(key uint64) (uint32, bool) {
 		return at, false
 	}
 	x.keys = append(roomFor(x.keys, 1), key)
-	x.slots[at] = x.tag(key) | uint32(len(x.keys))
-	if 2*len(x.keys) > len(x.slots) {
+	x.slots[at] = key&^x.mask | uint64(len(x.keys))
+	if len(x.keys)*3/2 > len(x.slots) {
 		x.rebuild()
 	}
 	return uint32(len(x.keys) - 1), true
 }
 
-// firstSlots reads the slot where each key's search starts. With no branch between them the
+// fetch reads the slot where each key's search starts. With no branch between them the
 // reads wait for memory together, and the searches that follow find their slots in cache.
-func (x *index) firstSlots(scratch []uint32, keys []uint64) []uint32 {
+func (x *index) fetch(scratch []uint32, keys []uint64) []uint32 {
 	scratch = slices.Grow(scratch[:0], len(keys))[:len(keys)]
 	for i, key := range keys {
-		scratch[i] = x.slots[uint32(key)&x.mask]
+		scratch[i] = uint32(x.slots[key&x.mask])
 	}
 	return scratch
 }
 
 // findAll lists, in scratch's space, the numbers of those keys that have one.
 func (x *index) findAll(scratch []uint32, keys []uint64) []uint32 {
-	slots := x.firstSlots(scratch, keys)
-	found := slots[:0]
-	for i, slot := range slots {
-		if slot == 0 {
-			continue
-		}
-		if id, ok := x.find(keys[i]); ok {
+	found := x.fetch(scratch, keys)[:0]
+	for _, key := range keys {
+		if id, ok := x.find(key); ok {
 			found = append(found, id)
 		}
 	}
@@ -95,7 +86,7 @@ func (x *index) findAll(scratch []uint32, keys []uint64) []uint32 {
 
 // addAll lists, in scratch's space, the number of every key.
 func (x *index) addAll(scratch []uint32, keys []uint64) []uint32 {
-	ids := x.firstSlots(scratch, keys)
+	ids := x.fetch(scratch, keys)
 	for i, key := range keys {
 		ids[i], _ = x.add(key)
 	}
@@ -110,4 +101,12 @@ func (x *index) retain(kept []uint32) {
 	x.keys = x.keys[:len(kept)]
 	clear(x.slots)
 	x.fill()
+}
+
+// roomFor grows a slice by doubling, where append would copy a large one many more times.
+func roomFor[T any](items []T, more int) []T {
+	if len(items)+more > cap(items) {
+		return slices.Grow(items, len(items)+more)
+	}
+	return items
 }

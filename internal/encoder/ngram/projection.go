@@ -16,7 +16,7 @@ const (
 	// cacheBytes is shared out among the cores, so that memory does not grow with their number.
 	cacheBytes = 30 << 20
 	// chunkBytes is about what a cached chunk takes besides its sums.
-	chunkBytes         = 52
+	chunkBytes         = 60
 	fewestCachedChunks = 1 << 13
 )
 
@@ -110,12 +110,9 @@ func (w *projector) project(c *model.Comment, out []float64) {
 	w.walker.walk(c)
 	total := w.total
 	clear(total)
+	addRows(total, w.chunkRows, w.width+1, w.walker.chunks)
 	for _, chunk := range w.walker.chunks {
-		row := w.chunkRows[int(chunk)*(len(total)+1):][:len(total)+1]
-		for i := range total {
-			total[i] += row[i]
-		}
-		row[len(total)]++
+		w.chunkRows[int(chunk)*(w.width+1)+w.width]++
 	}
 	w.addFeatures(total, w.walker.loose)
 	scale := inverseLength(total[0])
@@ -142,9 +139,18 @@ func (w *projector) evict() {
 
 func (w *projector) addFeatures(sum []float32, keys []uint64) {
 	w.found = w.vocabulary.findAll(w.found, keys)
-	for _, feature := range w.found {
-		for i, value := range w.rows[int(feature)*len(sum):][:len(sum)] {
-			sum[i] += value
+	addRows(sum, w.rows, len(sum), w.found)
+}
+
+// addRows adds the first len(sum) numbers of the chosen rows to sum. It goes two columns at
+// a time, so that the sums stay in registers and the reads of the rows overlap.
+func addRows(sum, rows []float32, stride int, chosen []uint32) {
+	for first := 0; first < len(sum); first += 2 {
+		second := min(first+1, len(sum)-1)
+		a, b := sum[first], sum[second]
+		for _, r := range chosen {
+			a, b = a+rows[int(r)*stride+first], b+rows[int(r)*stride+second]
 		}
+		sum[first], sum[second] = a, b
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"hash/maphash"
 	"math/bits"
-	"slices"
 
 	"github.com/tameez/tameez/internal/model"
 	"github.com/tameez/tameez/internal/text/normalize"
@@ -30,6 +29,7 @@ type walker struct {
 	texts             []string
 	hashes, chunkKeys []uint64
 	found             []uint32
+	fetched           uint32
 }
 
 type knownChunk struct {
@@ -88,6 +88,11 @@ func (w *walker) number(text string, inContext bool) []uint32 {
 		w.texts, w.hashes = append(w.texts, text[start:end]), append(w.hashes, maphash.String(seed, text[start:end]))
 	}
 	w.found = w.numbers.addAll(w.found, w.hashes)
+	for _, number := range w.found {
+		if int(number) < len(w.known) {
+			w.fetched += w.known[number].seenIn // as in index.fetch
+		}
+	}
 	for i, number := range w.found {
 		if int(number) == len(w.known) {
 			w.learn(w.texts[i], inContext)
@@ -124,12 +129,4 @@ func (w *walker) retain(kept []uint32) {
 	}
 	w.known, w.comment = w.known[:len(kept)], 0
 	w.numbers.retain(kept)
-}
-
-// roomFor grows a slice by doubling, where append would copy a large one many more times.
-func roomFor[T any](items []T, more int) []T {
-	if len(items)+more > cap(items) {
-		return slices.Grow(items, len(items)+more)
-	}
-	return items
 }
