@@ -13,7 +13,6 @@ import (
 	"github.com/tameez/tameez/internal/catalog"
 	"github.com/tameez/tameez/internal/model"
 	"github.com/tameez/tameez/internal/parallel"
-	"github.com/tameez/tameez/internal/text/lexicon"
 )
 
 // Comment is one text to score or to learn from. Invalid UTF-8 in it is skipped.
@@ -44,7 +43,7 @@ type Warning string
 
 // The warnings.
 const (
-	// Empty marks a comment with no text.
+	// Empty marks a comment with no text, which is never flagged.
 	Empty = Warning(catalog.Empty)
 	// UnknownScript marks text that is mostly in a script that the model never learnt.
 	UnknownScript = Warning(catalog.UnknownScript)
@@ -96,11 +95,7 @@ type Options struct {
 
 // With returns an adjusted copy of the model.
 func (m *Model) With(o Options) (*Model, error) {
-	terms := make([]lexicon.Term, len(o.Terms))
-	for i, term := range o.Terms {
-		terms[i] = lexicon.Term(term)
-	}
-	inner, err := m.inner.WithWords(terms, o.Allow)
+	inner, err := m.inner.WithWords(lexiconTerms(o.Terms), o.Allow)
 	if err == nil && o.Threshold != 0 {
 		inner, err = inner.WithThreshold(o.Threshold)
 	}

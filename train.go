@@ -43,7 +43,10 @@ type TrainOptions struct {
 	// Positive is the one of two classes to flag, and Harmless the one of more that is no
 	// cause for alarm. By default their names decide.
 	Positive, Harmless string
-	Seed               uint64
+	// Terms and Allow are your own word lists, as in [Options]. The model keeps them.
+	Terms []Term
+	Allow []string
+	Seed  uint64
 	// Threads caps the cores in use, for training and for the model that it gives.
 	Threads int
 }
@@ -55,6 +58,8 @@ func Train(ctx context.Context, examples []Example, o TrainOptions) (*Model, Rep
 	r := workflow.TrainRequest{
 		Choices: dataset.Choices{Positive: o.Positive, Harmless: o.Harmless},
 		Plan:    dataset.Plan{Seed: o.Seed, Threads: o.Threads},
+		Terms:   lexiconTerms(o.Terms),
+		Allow:   o.Allow,
 		Voice:   workflow.Voice{Warn: func(note string) { notes = append(notes, note) }},
 	}
 	var err error
@@ -99,7 +104,7 @@ type EvaluateOptions struct {
 
 // Evaluate measures the model on labelled examples.
 func (m *Model) Evaluate(ctx context.Context, examples []Example, o EvaluateOptions) (Report, error) {
-	data, err := tabulate("the examples", examples, o.By)
+	data, err := tabulate("the evaluation set", examples, o.By)
 	if err != nil {
 		return Report{}, err
 	}
@@ -114,6 +119,9 @@ func (m *Model) Evaluate(ctx context.Context, examples []Example, o EvaluateOpti
 
 // tabulate lays examples out as a file's rows, so that their labels are read by the same rules.
 func tabulate(name string, examples []Example, field string) (dataset.Table, error) {
+	if field != "" && len(examples) > 0 && !slices.ContainsFunc(examples, func(e Example) bool { return e.Meta[field] != "" }) {
+		return dataset.Table{}, fmt.Errorf("no row of %s has the field %q in its Meta", name, field)
+	}
 	labels := map[string]bool{}
 	for _, e := range examples {
 		for label := range e.Shares {

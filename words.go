@@ -1,5 +1,7 @@
 package tameez
 
+import "github.com/tameez/tameez/internal/text/lexicon"
+
 // Term is an abusive word or phrase, standing for its spellings and inflections.
 type Term struct {
 	Text string
@@ -10,6 +12,14 @@ type Term struct {
 	// Severity runs from 1 to 10. Up to 3 is mild, or often harmless.
 	Severity int
 	Gloss    string
+}
+
+func lexiconTerms(terms []Term) []lexicon.Term {
+	converted := make([]lexicon.Term, len(terms))
+	for i, term := range terms {
+		converted[i] = lexicon.Term(term)
+	}
+	return converted
 }
 
 // Match is a term found in a text, at text[Start:End].

@@ -1,12 +1,19 @@
 package main
 
 import (
+	"encoding/json"
 	"errors"
+	"fmt"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/tameez/tameez/internal/model/modeltest"
 )
 
 // TestMain lets the test binary stand in for the command, so that tests run a real process.
@@ -14,8 +21,10 @@ func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"tameez": mai
 
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
-		Dir:  "testdata/script",
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status},
+		Dir: "testdata/script",
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"status": status, "sample": sample, "field": field, "tidy": tidy,
+		},
 	})
 }
 
@@ -34,4 +43,48 @@ func status(ts *testscript.TestScript, negated bool, args []string) {
 	if strconv.Itoa(got) != args[0] {
 		ts.Fatalf("exit status %d, want %s", got, args[0])
 	}
+}
+
+// sample FILE ROWS SEED COLUMN... writes a CSV file with the columns of a modeltest.Row.
+func sample(ts *testscript.TestScript, _ bool, args []string) {
+	rows := modeltest.Rows(int(number(ts, args[1])), uint64(number(ts, args[2])))
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), modeltest.CSV(rows, args[3:]...), 0o666))
+}
+
+// field PATH =|<|> VALUE checks a field, such as labels/abusive/f1, of the first JSON value on standard output.
+func field(ts *testscript.TestScript, _ bool, args []string) {
+	var value any
+	ts.Check(json.NewDecoder(strings.NewReader(ts.ReadFile("stdout"))).Decode(&value))
+	for key := range strings.SplitSeq(args[0], "/") {
+		if list, ok := value.([]any); ok {
+			value = list[int(number(ts, key))]
+		} else if value, ok = value.(map[string]any)[key]; !ok {
+			ts.Fatalf("there is no field %q", key)
+		}
+	}
+	got, want := fmt.Sprint(value), args[2]
+	holds := args[1] == "=" && got == want ||
+		args[1] == "<" && number(ts, got) < number(ts, want) ||
+		args[1] == ">" && number(ts, got) > number(ts, want)
+	if !holds {
+		ts.Fatalf("%s is %s", args[0], got)
+	}
+}
+
+// tidy checks that nothing half-written is left in the script's folder.
+func tidy(ts *testscript.TestScript, _ bool, _ []string) {
+	if left := partials(ts.MkAbs(".")); left != nil {
+		ts.Fatalf("left behind: %s", left)
+	}
+}
+
+func partials(dir string) []string {
+	left, _ := filepath.Glob(filepath.Join(dir, ".tameez-*")) // the pattern is well formed
+	return left
+}
+
+func number(ts *testscript.TestScript, text string) float64 {
+	n, err := strconv.ParseFloat(text, 64)
+	ts.Check(err)
+	return n
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 	"text/template"
+	"unicode"
 
 	"github.com/tameez/tameez/internal/model/dataset"
 	"github.com/tameez/tameez/internal/model/metric"
@@ -22,7 +23,7 @@ func (m *Model) card() ([]byte, error) {
 		"metrics": func() []string { return metric.Names },
 		// Labels are the user's text: inside a code span they cannot become markup.
 		"code": func(label string) string {
-			return "`" + strings.NewReplacer("`", "'", "|", `\|`, "\n", " ").Replace(label) + "`"
+			return "`" + strings.NewReplacer("`", "'", "|", `\|`).Replace(strings.Map(spaceForControl, label)) + "`"
 		},
 		"percent": func(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) },
 	}).Parse(cardTemplate)
@@ -32,4 +33,11 @@ func (m *Model) card() ([]byte, error) {
 	var card bytes.Buffer
 	err = t.Execute(&card, m)
 	return card.Bytes(), err
+}
+
+func spaceForControl(r rune) rune {
+	if unicode.IsControl(r) {
+		return ' '
+	}
+	return r
 }

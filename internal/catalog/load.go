@@ -78,6 +78,8 @@ func readManifest(folder fs.FS) (Manifest, error) {
 	switch err = strict.Decode(&m); { // an unknown field does not stop the others being read
 	case m.Format > formatVersion:
 		return m, fmt.Errorf("the model has format %d, and this tameez reads up to %d: upgrade tameez", m.Format, formatVersion)
+	case err == nil && len(bytes.TrimSpace(data[strict.InputOffset():])) > 0:
+		err = errors.New("there is text after its end")
 	case err == nil && m.Format < 1:
 		err = errors.New("it gives no format")
 	case err == nil:
@@ -94,8 +96,13 @@ func readManifest(folder fs.FS) (Manifest, error) {
 func (m *Model) read(folder fs.FS) (err error) {
 	files := model.Files{}
 	for _, name := range slices.Sorted(maps.Keys(m.Checksums)) {
-		if files[name], err = fs.ReadFile(folder, name); err != nil {
+		if files[name], err = fs.ReadFile(folder, name); errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("%s is missing", name)
+		} else if err != nil {
 			return err
+		}
+		if name == lexiconFile || name == historyFile { // git on Windows rewrites line ends
+			files[name] = bytes.ReplaceAll(files[name], []byte("\r\n"), []byte("\n"))
 		}
 		if checksum(files[name]) != m.Checksums[name] {
 			return fmt.Errorf("%s does not match its checksum", name)

@@ -62,7 +62,25 @@ func (m *Model) Score(ctx context.Context, comments []model.Comment, threads int
 		return model.Matrix{}, err
 	}
 	m.Calibration.Apply(m.Kind, scores)
+	for i := range comments {
+		if !visible(comments[i].Text) {
+			m.silence(scores.Row(i))
+		}
+	}
 	return scores, nil
+}
+
+// silence keeps a comment with no text from raising an alarm, as the intercepts alone might.
+func (m *Model) silence(scores []float64) {
+	if m.Alarms() == nil {
+		return
+	}
+	clear(scores)
+	if m.Kind == model.ManyClasses {
+		scores[slices.Index(m.Labels, m.Harmless)] = 1
+	} else if m.Kind == model.TwoClasses && dataset.SoundsHarmless(m.Labels[0]) {
+		scores[0] = 1
+	}
 }
 
 // LabelOf names the label for a row of scores.
@@ -126,7 +144,10 @@ func (m *Model) WithWords(terms []lexicon.Term, allow []string) (*Model, error) 
 	}
 	changed := *m
 	changed.lexicon = m.lexicon.With(terms, allow)
-	return &changed, changed.assemble(m.predictor.Files())
+	if err := changed.assemble(m.predictor.Files()); err != nil {
+		return nil, err
+	}
+	return &changed, nil
 }
 
 // assemble builds what follows from the manifest, the lexicon and the predictor's files.

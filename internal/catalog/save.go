@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/tameez/tameez/internal/hub/safetensors"
@@ -55,10 +56,8 @@ func CheckTarget(dir string) error {
 	switch {
 	case dir == "":
 		return errors.New("the model folder needs a name")
-	case errors.Is(err, fs.ErrNotExist):
-		return nil
 	case err != nil:
-		return err
+		return safefile.CheckWritable(dir)
 	case !info.IsDir():
 		return fmt.Errorf("%s is a file, and a model is a folder: choose another name", dir)
 	}
@@ -67,17 +66,35 @@ func CheckTarget(dir string) error {
 	}
 	folder := os.DirFS(dir)
 	manifest, manifestErr := readManifest(folder)
-	return fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
+	err = fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
 			return fmt.Errorf("%s: %w", dir, err)
-		case entry.IsDir() || slices.Contains([]string{".DS_Store", "Thumbs.db"}, entry.Name()):
+		case name == "." || slices.Contains([]string{".DS_Store", "Thumbs.db"}, entry.Name()):
 			return nil
 		case manifestErr != nil:
 			return fmt.Errorf("%s is neither empty nor a sound model, so it is left alone: choose another folder", dir)
-		case name != manifestFile && name != cardFile && manifest.Checksums[name] == "":
+		case !entry.IsDir() && !manifest.owns(name):
 			return fmt.Errorf("%s holds %s, which is no part of the model and would be lost: move it, or choose another folder", dir, name)
 		}
 		return nil
 	})
+	if err != nil {
+		return err
+	}
+	return safefile.CheckWritable(dir)
+}
+
+// IsModelFile reports whether path is one of the files of a sound model's folder.
+func IsModelFile(path string) bool {
+	target, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return false
+	}
+	manifest, err := readManifest(os.DirFS(filepath.Dir(target)))
+	return err == nil && manifest.owns(filepath.Base(target))
+}
+
+func (m Manifest) owns(file string) bool {
+	return file == manifestFile || file == cardFile || m.Checksums[file] != ""
 }

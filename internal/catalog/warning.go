@@ -57,7 +57,7 @@ func (w Warnings) Explain() []string {
 }
 
 func visible(text string) bool {
-	return strings.ContainsFunc(text, func(r rune) bool { return unicode.IsGraphic(r) && !unicode.IsSpace(r) })
+	return strings.ContainsFunc(text, func(r rune) bool { return unicode.IsGraphic(r) && !unicode.IsSpace(r) && r != utf8.RuneError })
 }
 
 // sharedScript is the code of letters that belong to no one script, such as bold mathematical ones.

@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tameez/tameez/internal/catalog"
-	"github.com/tameez/tameez/internal/model/metric"
 	"github.com/tameez/tameez/internal/screen"
 	"github.com/tameez/tameez/internal/workflow"
 )
@@ -49,7 +48,6 @@ false-alarm rate, for a precision or, with neither, for the best macro F1.`,
 	flags.Var(&maxFalseAlarms, "max-false-alarms", "flag at most this `SHARE` of harmless comments, such as 1%")
 	flags.Var(&minPrecision, "min-precision", "have at least this `SHARE` of flags be right, such as 90%")
 	f.declare(flags)
-	_ = command.MarkFlagRequired("out") // fails only for a flag that does not exist
 	command.MarkFlagsMutuallyExclusive("max-false-alarms", "min-precision")
 	return command
 }
@@ -58,11 +56,10 @@ func (a *app) printSettings(format string, settings []workflow.Setting) error {
 	if format == "json" {
 		return printJSON(a.stdout, map[string][]workflow.Setting{"thresholds": settings})
 	}
-	between := func(i metric.Interval) string { return percent(i[0]) + " to " + percent(i[1]) }
 	t := screen.Table{{"label", "threshold", "precision", "recall", "95% interval", "false alarms", "95% interval", "flagged"}}
 	for _, s := range settings {
-		t.Add(s.Label, threshold(s.Threshold.Threshold), percent(s.Precision), percent(s.Recall), between(s.RecallInterval),
-			percent(s.FalseAlarms), between(s.FalseAlarmInterval), percent(s.Flagged))
+		t.Add(s.Label, threshold(s.Threshold.Threshold), percent(s.Precision), percent(s.Recall), between(s.RecallInterval, percent),
+			percent(s.FalseAlarms), between(s.FalseAlarmInterval, percent), percent(s.Flagged))
 	}
 	_, err := fmt.Fprint(a.stdout, t)
 	return err

@@ -10,12 +10,16 @@ import (
 	"os/signal"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
+	"github.com/tameez/tameez/internal/catalog"
 	"github.com/tameez/tameez/internal/parallel"
+	"github.com/tameez/tameez/internal/screen"
 )
 
 // The exit statuses besides 0.
@@ -26,11 +30,16 @@ const (
 
 // Main runs the command line and returns the exit status.
 func Main() int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// A signal that nohup or a shell has set to be ignored stays so.
+	stops := slices.DeleteFunc([]os.Signal{os.Interrupt, syscall.SIGHUP}, signal.Ignored)
+	ctx, stop := signal.NotifyContext(context.Background(), append(stops, syscall.SIGTERM)...)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C does not wait for the clean-up
 
 	a := &app{stdout: os.Stdout, console: newConsole(os.Stderr), stdin: interruptible(ctx, os.Stdin)}
+	if isTerminal(os.Stdout) {
+		a.stdout = screen.Writer{Terminal: os.Stdout}
+	}
 	command, err := a.root().ExecuteContextC(ctx)
 	a.stopBar()
 	var usage usageError
@@ -41,7 +50,8 @@ func Main() int {
 		a.note("tameez: interrupted")
 		return failure
 	case !a.started || errors.As(err, &usage):
-		a.note(fmt.Sprintf("tameez: %s (see \"%s --help\")", strings.Join(strings.Fields(err.Error()), " "), command.CommandPath()))
+		problem := strings.Replace(strings.Join(strings.Fields(err.Error()), " "), " Did you mean this?", "; did you mean", 1)
+		a.note(fmt.Sprintf("tameez: %s (see \"%s --help\")", problem, command.CommandPath()))
 		return wrongUsage
 	}
 	a.note("tameez: " + err.Error())
@@ -73,7 +83,7 @@ func (a *app) root() *cobra.Command {
 		root.Version = build.Main.Version
 	}
 	root.PersistentFlags().IntVar(&a.threads, "threads", 0, "use at most `N` cores (default all)")
-	root.AddCommand(a.scoreCommand(), a.trainCommand(), a.evalCommand(), a.calibrateCommand(), a.normalizeCommand(), a.recipesCommand())
+	root.AddCommand(a.scoreCommand(), a.trainCommand(), a.evalCommand(), a.calibrateCommand(), a.inspectCommand(), a.normalizeCommand(), a.recipesCommand())
 	return root
 }
 
@@ -83,12 +93,25 @@ func (a *app) run(body func(ctx context.Context, args []string) error) func(*cob
 		if a.threads < 0 {
 			return errors.New("--threads cannot be negative")
 		}
+		if err := checkEmptyFlags(command.Flags()); err != nil {
+			return err
+		}
 		a.started, a.threads = true, parallel.Threads(a.threads)
 		if a.threads < runtime.GOMAXPROCS(0) {
 			runtime.GOMAXPROCS(a.threads)
 		}
 		return body(command.Context(), args)
 	}
+}
+
+// checkEmptyFlags catches an unset shell variable, which would otherwise pass for the default.
+func checkEmptyFlags(flags *pflag.FlagSet) (err error) {
+	flags.Visit(func(f *pflag.Flag) {
+		if f.Value.String() == "" && f.Name != "context" {
+			err = fmt.Errorf("--%s was given an empty value", f.Name)
+		}
+	})
+	return err
 }
 
 // usageError marks a mistake in the command line.
@@ -101,9 +124,17 @@ func usage(err error) error {
 	return usageError{err}
 }
 
+// needsFiles checks for the input and, if the command saves a model, for its folder.
 func needsFiles(command *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return fmt.Errorf("%s needs a FILE of labelled comments", command.Name())
+	}
+	switch out := command.Flag("out"); {
+	case out == nil:
+	case out.Value.String() == "":
+		return fmt.Errorf("%s needs --out DIR, the folder to save the model as", command.Name())
+	case out.Value.String() == catalog.BuiltinName:
+		return fmt.Errorf("%q always means the built-in model: choose another name for --out", catalog.BuiltinName)
 	}
 	return nil
 }

@@ -34,10 +34,7 @@ func newConsole(stderr *os.File) *console {
 	return &console{out: stderr, showBars: isTerminal(stderr), began: time.Now()}
 }
 
-func isTerminal(w io.Writer) bool {
-	file, ok := w.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd()))
-}
+func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
 // note prints one line.
 func (c *console) note(line string) {

@@ -50,7 +50,7 @@ func (a *app) normalizeCommand() *cobra.Command {
 				return err
 			}
 			text := normalize.New(resolved.Text, words.With(terms, allow))
-			return a.answerRows(ctx, &rows, args, slices.Concat(chosen.lexicons, chosen.allowLists), normalizer{text})
+			return a.answerRows(ctx, &rows, args, slices.Concat(chosen.lexicons, chosen.allowLists, []string{recipe.name}), normalizer{text})
 		}),
 	}
 	flags := flagsOf(command)

@@ -125,11 +125,13 @@ func groupTable(r workflow.Report) screen.Table {
 	return t
 }
 
-func interval(i metric.Interval) string {
+func interval(i metric.Interval) string { return between(i, metric.Figure.String) }
+
+func between(i metric.Interval, write func(metric.Figure) string) string {
 	if !i[0].Defined() {
 		return ""
 	}
-	return fmt.Sprintf("%v to %v", i[0], i[1])
+	return write(i[0]) + " to " + write(i[1])
 }
 
 func percent(f metric.Figure) string {
@@ -139,4 +141,4 @@ func percent(f metric.Figure) string {
 	return fmt.Sprintf("%.1f%%", 100*float64(f))
 }
 
-func threshold(t float64) string { return strconv.FormatFloat(t, 'f', 4, 64) }
+func threshold(t float64) string { return strconv.FormatFloat(t, 'f', exactPlaces, 64) }

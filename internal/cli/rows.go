@@ -3,7 +3,6 @@ package cli
 import (
 	"bytes"
 	"cmp"
-
 	"context"
 	"errors"
 	"fmt"
@@ -16,6 +15,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/spf13/pflag"
 
+	"github.com/tameez/tameez/internal/catalog"
 	"github.com/tameez/tameez/internal/model/dataset"
 	"github.com/tameez/tameez/internal/safefile"
 	"github.com/tameez/tameez/internal/table"
@@ -27,6 +27,8 @@ type rowFlags struct {
 	context string
 	format  choice
 	output  string
+	// aboutLabels holds the values of flags that only labelled rows have a use for.
+	aboutLabels []string
 	tableFlags
 }
 
@@ -36,6 +38,11 @@ func (f *rowFlags) declareFirst(flags *pflag.FlagSet) {
 	flags.Var(&f.format, "format", "how to print the rows (default table, or by the ending of --output)")
 	flags.StringVarP(&f.output, "output", "o", "", "write to this `FILE`, which appears only once it is whole")
 	flags.StringSliceVar(&f.Want.Extra, "keep", nil, "`COLUMNS` to copy into the output, exactly")
+	// One set of table flags serves every command, though these two have nothing to do here.
+	for _, name := range []string{"label-column", "map"} {
+		flags.StringArrayVar(&f.aboutLabels, name, nil, "")
+		flags.Lookup(name).Hidden = true
+	}
 }
 
 // check settles the format, and refuses a command line that cannot work.
@@ -47,6 +54,8 @@ func (f *rowFlags) check(args []string) error {
 		return errors.New("give one FILE, or -t with the text in quotes")
 	case f.context != "" && len(f.texts) == 0:
 		return errors.New("--context goes with -t; for a file use --context-column")
+	case len(f.texts) > 0 && f.Want.Extra != nil:
+		return errors.New("--keep copies the columns of a file, and -t has none")
 	}
 	ending := strings.ToLower(filepath.Ext(strings.TrimSuffix(f.output, ".gz")))
 	byEnding, known := map[string]string{"": "table", ".txt": "table", ".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl"}[ending]
@@ -65,7 +74,7 @@ func (a *app) openRows(f *rowFlags, args []string) (*table.Reader, error) {
 			o.Stdin = a.stdin()
 		}
 		r, err := table.Open(args[0], o)
-		if errors.Is(err, os.ErrNotExist) && filepath.Ext(args[0]) == "" {
+		if errors.Is(err, os.ErrNotExist) && !looksLikePath(args[0]) {
 			return nil, errors.New("there is no such file; to give a comment rather than a file, put -t before it")
 		}
 		return r, err
@@ -79,7 +88,13 @@ func (a *app) openRows(f *rowFlags, args []string) (*table.Reader, error) {
 		lines = append(lines, "}\n"...)
 	}
 	return table.Open("-", table.Options{Stdin: bytes.NewReader(lines), Format: "jsonl",
-		Want: table.Want{Text: []string{"text"}, FindContext: true, Extra: o.Want.Extra}})
+		Want: table.Want{Text: []string{"text"}, FindContext: true}})
+}
+
+// looksLikePath tells a mistyped name from a comment, which a message must not quote.
+func looksLikePath(arg string) bool {
+	ending := filepath.Ext(arg)
+	return len(ending) > 1 && !strings.Contains(ending, " ") || filepath.Dir(arg) != "." && !strings.Contains(arg, " ")
 }
 
 // answerRows streams the input through a command's answer.
@@ -88,11 +103,13 @@ func (a *app) answerRows(ctx context.Context, f *rowFlags, args, sources []strin
 	if err := checkOutput(f.output, slices.Concat(args, sources)); err != nil {
 		return err
 	}
+	if f.aboutLabels != nil {
+		a.note("--label-column and --map are not used: this command reads no labels")
+	}
 	r, err := a.openRows(f, args)
 	if err != nil {
 		return err
 	}
-	defer r.Close()
 	told := 0
 	tellNotes := func() {
 		for _, note := range r.Notes()[told:] {
@@ -105,27 +122,35 @@ func (a *app) answerRows(ctx context.Context, f *rowFlags, args, sources []strin
 		tellNotes()
 	}
 	p := newPrinter(f.format.value, r, answer)
-	if err := a.writeOutput(f.output, func(out io.Writer) error { return a.stream(ctx, r, p, out) }); err != nil {
-		return err
+	// Ctrl-C also ends a pipe's writer, so the input may seem to have ended well.
+	write := func(out io.Writer) error { return cmp.Or(a.stream(ctx, r, p, out), ctx.Err()) }
+	if err := a.writeOutput(f.output, write); err != nil {
+		return err // r stays open, as stream may still be reading it
 	}
+	defer r.Close()
 	tellNotes()
 	if n := int(p.defused.Load()); n > 0 {
 		a.note(fmt.Sprintf("%s that a spreadsheet would run as a formula got an apostrophe in front; --format jsonl keeps text exact",
 			dataset.Count(n, "cell")))
 	}
-	if f.output != "" {
+	if !isStdout(f.output) {
 		a.note(fmt.Sprintf("wrote %s to %s", dataset.Count(int(p.rows.Load()), "row"), f.output))
 	}
 	return nil
 }
 
-// checkOutput refuses an output that would replace one of the sources, or part of a model.
+func isStdout(output string) bool { return output == "" || output == "-" || output == "/dev/stdout" }
+
+// checkOutput refuses an output that would change one of the sources, or part of a model.
 func checkOutput(output string, sources []string) error {
 	target, err := os.Stat(output)
+	if isStdout(output) {
+		target, err = os.Stdout.Stat()
+	}
 	if err != nil || !target.Mode().IsRegular() {
 		return nil //nolint:nilerr // what does not exist cannot be destroyed
 	}
-	if _, err := os.Stat(filepath.Join(filepath.Dir(output), "model.json")); err == nil {
+	if catalog.IsModelFile(output) {
 		return fmt.Errorf("--output %s would replace a file in a model folder: choose another name", output)
 	}
 	for _, path := range sources {
@@ -134,7 +159,7 @@ func checkOutput(output string, sources []string) error {
 			source, err = os.Stdin.Stat()
 		}
 		if err == nil && os.SameFile(source, target) {
-			return fmt.Errorf("--output %s would replace the input: choose another name", output)
+			return fmt.Errorf("the output would change the input, %s: choose another name for it", path)
 		}
 	}
 	return nil
@@ -142,7 +167,7 @@ func checkOutput(output string, sources []string) error {
 
 // writeOutput gives write standard output, or a file that is kept only if write succeeds.
 func (a *app) writeOutput(path string, write func(io.Writer) error) error {
-	if path == "" || path == "-" || path == "/dev/stdout" {
+	if isStdout(path) {
 		return write(a.stdout)
 	}
 	file, err := safefile.Create(path)

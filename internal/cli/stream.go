@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/tameez/tameez/internal/model"
+	"github.com/tameez/tameez/internal/screen"
 	"github.com/tameez/tameez/internal/table"
 )
 
@@ -50,10 +51,20 @@ func (a *app) stream(ctx context.Context, r *table.Reader, p *printer, out io.Wr
 		}()
 	}
 
+	_, onScreen := out.(screen.Writer)
 	if _, err := out.Write(p.header); err != nil {
 		return err
 	}
-	for b := range inOrder {
+	for {
+		var b *batch
+		select {
+		case b = <-inOrder:
+		case <-ctx.Done(): // the reader may be waiting on a named pipe
+			return ctx.Err()
+		}
+		if b == nil {
+			return readErr
+		}
 		if err := <-b.done; err != nil {
 			return err
 		}
@@ -62,11 +73,10 @@ func (a *app) stream(ctx context.Context, r *table.Reader, p *printer, out io.Wr
 		}
 		b.rows, b.comments, b.size = b.rows[:0], b.comments[:0], 0
 		batches.Put(b)
-		if done, total := r.Progress(); !isTerminal(out) { // a bar would tangle with the rows
+		if done, total := r.Progress(); !onScreen { // a bar would tangle with the rows
 			a.progress("reading", int(done>>10), int(total>>10))
 		}
 	}
-	return readErr
 }
 
 func readBatches(ctx context.Context, r *table.Reader, send func(*batch)) error {

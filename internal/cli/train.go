@@ -50,7 +50,6 @@ Without --val, the rows are split 80/10/10 for training, choosing settings and t
 	f.words.declare(flags)
 	f.format = declareReportFormat(flags)
 	f.declareLabelled(flags)
-	_ = command.MarkFlagRequired("out") // fails only for a flag that does not exist
 	command.MarkFlagsMutuallyExclusive("from", "recipe")
 	return command
 }

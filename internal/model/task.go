@@ -78,6 +78,8 @@ func (t Task) Validate() error {
 		return fmt.Errorf("unknown kind of task %q", t.Kind)
 	case len(t.Labels) < 2 || t.Kind == TwoClasses && len(t.Labels) != 2:
 		return fmt.Errorf("a task of kind %s cannot have %d labels", t.Kind, len(t.Labels))
+	case len(slices.Compact(slices.Sorted(slices.Values(t.ScoreNames())))) < len(t.ScoreNames()):
+		return errors.New("a label is listed twice")
 	case t.Kind != TwoClasses && len(t.Attributes) > 0:
 		return errors.New("only a task of two classes has attributes")
 	case t.Harmless != "" && !slices.Contains(t.Labels, t.Harmless):

@@ -11,6 +11,23 @@ func WriteFolder(path string, files map[string][]byte) error {
 	return explain(path, writeFolder(resolve(path), files))
 }
 
+// CheckWritable reports why WriteFolder could not begin, so that long work need not be lost.
+func CheckWritable(path string) error {
+	nearest := resolve(path)
+	for { // WriteFolder makes the folders above that are missing
+		parent := filepath.Dir(nearest)
+		if _, err := os.Stat(parent); err == nil || parent == nearest {
+			break
+		}
+		nearest = parent
+	}
+	probe := beside(nearest)
+	if err := os.Mkdir(probe, 0o700); err != nil {
+		return explain(path, err)
+	}
+	return os.Remove(probe)
+}
+
 func writeFolder(target string, files map[string][]byte) error {
 	staged := beside(target)
 	defer os.RemoveAll(staged)

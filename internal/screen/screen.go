@@ -2,6 +2,7 @@
 package screen
 
 import (
+	"io"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -29,6 +30,20 @@ func AppendSafe(dst []byte, text string) []byte {
 		}
 	}
 	return append(dst, text[clean:]...)
+}
+
+// Writer makes each line safe on its way to a terminal. A write must not end inside a character.
+type Writer struct{ Terminal io.Writer }
+
+func (w Writer) Write(text []byte) (int, error) {
+	var safe []byte
+	for line := range strings.SplitSeq(string(text), "\n") {
+		safe = append(AppendSafe(safe, line), '\n')
+	}
+	if _, err := w.Terminal.Write(safe[:len(safe)-1]); err != nil {
+		return 0, err
+	}
+	return len(text), nil
 }
 
 // Width is the number of cells that safe text takes.

@@ -53,9 +53,11 @@ func Calibrate(ctx context.Context, m *catalog.Model, r CalibrateRequest) (*cata
 
 	changed := *s.model
 	if !hasGoal && r.Prevalence == 0 {
-		changed.Decision = r.rechoose(s)
+		if changed.Decision, err = r.rechoose(s); err != nil {
+			return nil, nil, err
+		}
 	}
-	var settings []Setting
+	settings := []Setting{}
 	for _, alarm := range m.Alarms() {
 		cuts := s.cuts(alarm)
 		if len(cuts) == 1 {
@@ -70,23 +72,42 @@ func Calibrate(ctx context.Context, m *catalog.Model, r CalibrateRequest) (*cata
 			changed.Decision = changed.With(alarm, threshold)
 		}
 		if threshold := changed.Threshold(alarm); threshold > 0 {
-			c := cutAt(cuts, threshold)
-			settings = append(settings, Setting{newThreshold(alarm.Name, threshold, c, r.Prevalence),
-				metric.Wilson(c.FalsePositives, c.Negatives()), metric.Wilson(c.TruePositives, c.Positives())})
+			rows := cutAt(cuts, threshold)
+			settings = append(settings, newSetting(newThreshold(alarm.Name, threshold, rows.At(r.Prevalence)), rows))
 		}
+	}
+	if s.model = &changed; m.Kind == model.ManyClasses && changed.AnyHarm == 0 {
+		settings = s.raceSettings(r.Prevalence)
 	}
 	changed.Changes = append(slices.Clone(m.Changes), r.describe(s.set.Len()))
 	return &changed, settings, nil
 }
 
+func newSetting(t Threshold, rows metric.Counts) Setting {
+	return Setting{t, metric.Wilson(rows.FalsePositives, rows.Negatives()), metric.Wilson(rows.TruePositives, rows.Positives())}
+}
+
+// raceSettings tells how each of many classes fares against the others.
+func (s scored) raceSettings(prevalence float64) (settings []Setting) {
+	plain, restated := s.sheet(0), s.sheet(prevalence)
+	for class, name := range s.model.Labels {
+		settings = append(settings, newSetting(newThreshold(name, s.model.Thresholds[class], restated.Counts(class)), plain.Counts(class)))
+	}
+	return settings
+}
+
 // rechoose picks thresholds for macro F1. The scores may be off on these rows, so only labels count.
-func (r CalibrateRequest) rechoose(s scored) model.Decision {
+func (r CalibrateRequest) rechoose(s scored) (model.Decision, error) {
 	const enoughOfALabel = 30
-	if fewest := slices.Min(s.set.Counts(s.model.Task)); fewest < enoughOfALabel {
+	counts := s.set.Counts(s.model.Task)
+	if s.model.Kind != model.SeveralLabels && slices.Max(counts) == s.set.Len() {
+		return model.Decision{}, fmt.Errorf("%s has new rows of only one class: add rows of another or, for harmless rows alone, give --max-false-alarms", r.Data.Name)
+	}
+	if fewest := slices.Min(counts); fewest < enoughOfALabel {
 		r.warn(fmt.Sprintf("%s of the rarest label are too few to place a threshold well; %d or more would do",
 			dataset.Count(fewest, "row"), enoughOfALabel))
 	}
-	return train.Redecide(s.model.Task, s.model.Decision, s.scores, s.set.Examples)
+	return train.Redecide(s.model.Task, s.model.Decision, s.scores, s.set.Examples), nil
 }
 
 // meetGoal finds the lowest threshold, and so the highest recall, that meets the goal.
@@ -127,7 +148,7 @@ func (r CalibrateRequest) meetGoal(label string, cuts []metric.Cut) (float64, er
 	if r.MinPrecision == 0 && last+1 < len(cuts) { // just above the first row past the allowance
 		threshold = min(threshold, cuts[last+1].Threshold+scoreResolution)
 	}
-	return min(threshold, 1), nil
+	return min(max(threshold, math.SmallestNonzeroFloat32), 1), nil // an empty comment scores zero
 }
 
 func (r CalibrateRequest) describe(rows int) string {

@@ -14,8 +14,14 @@ import (
 	"github.com/tameez/tameez/internal/model/metric"
 )
 
-// maxGroups is the most values that figures are given by.
-const maxGroups = 1000
+const (
+	// maxGroups is the most values that figures are given by.
+	maxGroups = 1000
+	// Below fewRows, resampling understates how much the figures could differ.
+	fewRows = 30
+	// An AUC that is surely below reversedAUC suggests labels that are read the wrong way round.
+	reversedAUC = 0.4
+)
 
 // EvalRequest is labelled rows to measure a model on.
 type EvalRequest struct {
@@ -128,12 +134,7 @@ func (s scored) report(ctx context.Context, r EvalRequest) (report Report, err e
 // baseline measures a model that scores every row with the labels' shares.
 func (s scored) baseline(prevalence float64) Baseline {
 	task := s.model.Task
-	shares := make([]float64, s.scores.Columns)
-	for i, count := range s.set.Counts(task)[:min(len(shares), len(task.Labels))] {
-		if shares[i] = float64(count) / float64(s.set.Len()); prevalence != 0 && task.Kind != model.ManyClasses {
-			shares[i] = prevalence
-		}
-	}
+	shares := s.shares(prevalence)
 	decision := model.Decision{Thresholds: slices.Repeat([]float64{0.5}, len(shares))}
 	constant := model.Matrix{Columns: len(shares), Data: slices.Repeat(shares, s.set.Len())}
 	baseline := Baseline{model.NoLabel, metric.NewSheet(task, decision, constant, s.set.Targets, prevalence).Summary()}
@@ -141,6 +142,33 @@ func (s scored) baseline(prevalence float64) Baseline {
 		baseline.Answer = task.Labels[label]
 	}
 	return baseline
+}
+
+// shares gives each output's share of the rows that say something about it, restated for a prevalence.
+func (s scored) shares(prevalence float64) []float64 {
+	task, shares := s.model.Task, make([]float64, s.scores.Columns)
+	for output, count := range s.set.Counts(task)[:len(shares)-len(task.Attributes)] {
+		known := 0
+		for r := range s.set.Len() {
+			if model.Known(s.set.Targets.At(r, output)) {
+				known++
+			}
+		}
+		shares[output] = float64(count) / float64(max(known, 1))
+	}
+	for _, alarm := range task.Alarms() {
+		switch alarming := alarm.Of(shares); {
+		case prevalence == 0:
+		case !alarm.Inverse:
+			shares[alarm.Output] = prevalence
+		case alarming > 0:
+			for i := range shares {
+				shares[i] *= prevalence / alarming
+			}
+			shares[alarm.Output] = 1 - prevalence
+		}
+	}
+	return shares
 }
 
 // cuts gives what each threshold would do for an alarm, by falling threshold.
@@ -171,7 +199,7 @@ func (s scored) thresholds(prevalence float64) []Threshold {
 			steps = slices.Sorted(slices.Values(append(steps, own)))
 		}
 		for _, threshold := range steps {
-			row := newThreshold(alarm.Name, threshold, cutAt(cuts, threshold), prevalence)
+			row := newThreshold(alarm.Name, threshold, cutAt(cuts, threshold).At(prevalence))
 			row.InUse = threshold == own
 			table = append(table, row)
 		}
@@ -186,6 +214,11 @@ func (s scored) warnings(report Report) []string {
 	for r := range s.set.Len() {
 		answers[s.model.LabelOf(s.scores.Row(r))] = true
 		doubts[s.model.Warn(&s.set.Comments[r])]++
+	}
+	if report.Rows < fewRows {
+		warn("with only %s to measure on, the figures and their intervals say little", dataset.Count(report.Rows, "row"))
+	} else if s.model.Kind == model.TwoClasses && report.Intervals["auc"][1] < reversedAUC {
+		warn("the model ranks these rows far worse than chance: if their labels mean the reverse, say so with --map")
 	}
 	if len(answers) == 1 && report.Rows > 1 {
 		warn("the model answers only one class, %q, for every row", slices.Collect(maps.Keys(answers))[0])

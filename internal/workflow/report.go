@@ -51,8 +51,7 @@ type Threshold struct {
 	InUse bool `json:"in_use,omitempty"`
 }
 
-func newThreshold(label string, threshold float64, rows metric.Counts, prevalence float64) Threshold {
-	c := rows.At(prevalence)
+func newThreshold(label string, threshold float64, c metric.Counts) Threshold {
 	defined := func(f metric.Figure, rows float64) metric.Figure {
 		if rows == 0 {
 			return metric.Undefined
@@ -61,7 +60,7 @@ func newThreshold(label string, threshold float64, rows metric.Counts, prevalenc
 	}
 	return Threshold{
 		Label: label, Threshold: threshold,
-		Precision:   defined(c.Precision(), c.Flagged()),
+		Precision:   defined(c.Precision(), min(c.Flagged(), c.Positives())),
 		Recall:      defined(c.Recall(), c.Positives()),
 		FalseAlarms: defined(c.FalseAlarms(), c.Negatives()),
 		Flagged:     metric.Figure(c.Flagged() / (c.Positives() + c.Negatives())),

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/tameez/tameez/internal/catalog"
+	"github.com/tameez/tameez/internal/doctor"
 	"github.com/tameez/tameez/internal/model"
 	"github.com/tameez/tameez/internal/model/dataset"
 	"github.com/tameez/tameez/internal/text/lexicon"
@@ -113,6 +114,9 @@ func (r TrainRequest) prepare() (task model.Task, parts [3]dataset.Set, err erro
 		}
 	}
 	parts[0] = r.thin(parts[0])
+	if parts[1].Len() == 0 {
+		return task, parts, fmt.Errorf("%s has too few different rows (or groups) to hold some out for choosing settings: add rows, or give --val", r.Data.Name)
+	}
 	r.note(fmt.Sprintf("%s to train on, %s to choose settings on, %s to test on", dataset.Count(parts[0].Len(), "row"),
 		dataset.Thousands(parts[1].Len()), cmp.Or(strings.TrimPrefix(dataset.Thousands(parts[2].Len()), "0"), "none")))
 	return task, parts, r.check(task, parts)
@@ -154,10 +158,7 @@ func (r TrainRequest) thin(train dataset.Set) dataset.Set {
 
 // check refuses parts that nothing can be learnt from, and warns of thin ones.
 func (r TrainRequest) check(task model.Task, parts [3]dataset.Set) error {
-	const enoughToChooseOn = 100
-	if parts[1].Len() == 0 {
-		return fmt.Errorf("%s has too few different rows (or groups) to hold some out for choosing settings: add rows, or give --val", r.Data.Name)
-	}
+	const enoughToChooseOn, enoughToLearnFrom = 100, 200
 	for output, name := range task.Outputs() {
 		var yes, no bool
 		for row := range parts[0].Len() {
@@ -172,5 +173,9 @@ func (r TrainRequest) check(task model.Task, parts [3]dataset.Set) error {
 	if parts[1].Len() < enoughToChooseOn {
 		r.warn(fmt.Sprintf("with only %s to choose settings on, scores and thresholds are rough", dataset.Count(parts[1].Len(), "row")))
 	}
+	if r.From == nil && parts[0].Len() < enoughToLearnFrom {
+		r.warn(fmt.Sprintf("%s are few to train on; if the labels are about abuse, try --from builtin", dataset.Count(parts[0].Len(), "row")))
+	}
+	r.warn(doctor.BeforeTraining(task, parts, r.Plan.Threads)...)
 	return nil
 }

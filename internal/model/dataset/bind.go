@@ -17,6 +17,9 @@ func Bind(t Table, task model.Task, saved, asked Map) (Set, Remarks, error) {
 	if len(t.Rows) == 0 {
 		return Set{}, Remarks{}, fmt.Errorf("%s has no rows", t.Name)
 	}
+	if !slices.ContainsFunc(t.Rows, func(row Row) bool { return strings.TrimSpace(row.Text) != "" }) {
+		return Set{}, Remarks{}, fmt.Errorf("%s: no row has any text: name the right column with --text-column", t.Name)
+	}
 	b := &binder{Table: t, task: task, renamer: newRenamer(saved, asked), set: newSet(t, len(task.Outputs())), aside: leftOut{}}
 	var err error
 	if task.Kind == model.SeveralLabels || len(t.LabelColumns) > 1 {
@@ -27,7 +30,7 @@ func Bind(t Table, task model.Task, saved, asked Map) (Set, Remarks, error) {
 	if err == nil && b.set.Len() == 0 {
 		err = fmt.Errorf("%s: no row has a label in %s", t.Name, quoted(t.LabelColumns...))
 	}
-	return b.set, Remarks{b.notes, append(b.unused(asked), b.aside.notes()...)}, err
+	return b.set, Remarks{append(b.recalled(saved, asked), b.notes...), append(b.unused(asked), b.aside.notes()...)}, err
 }
 
 type binder struct {

@@ -37,7 +37,8 @@ func Infer(t Table, choices Choices) (task model.Task, notes []string, err error
 }
 
 func inferClasses(t Table, choices Choices) (task model.Task, notes []string, err error) {
-	c, column := newRenamer(choices.Map).count(t, 0), t.LabelColumns[0]
+	renamer := newRenamer(choices.Map)
+	c, column := renamer.count(t, 0), t.LabelColumns[0]
 	if c.votes() {
 		if task = (model.Task{Kind: model.TwoClasses, Labels: []string{column, "not_" + column}}); choices.Positive != "" {
 			task.Labels = []string{choices.Positive, "not_" + choices.Positive}
@@ -46,6 +47,9 @@ func inferClasses(t Table, choices Choices) (task model.Task, notes []string, er
 	}
 	all := byFallingCount(c.counts)
 	classes := c.namesOf(slices.DeleteFunc(slices.Clone(all), c.stray))
+	if merged := mergeYesAndNo(classes); len(merged) == 2 {
+		classes = merged
+	}
 	switch {
 	case len(all) == 0:
 		return task, nil, fmt.Errorf("%s: no row has a label in column %q", t.Name, column)
@@ -60,7 +64,36 @@ func inferClasses(t Table, choices Choices) (task model.Task, notes []string, er
 	case len(classes) == 2:
 		return twoClasses(classes, choices.Positive)
 	}
+	if err := checkPool(t, renamer); err != nil {
+		return task, nil, err
+	}
 	return manyClasses(classes, choices.Harmless)
+}
+
+// checkPool refuses files that each name the classes in their own way, as the model would
+// learn to tell the files apart. A file of one class is no sign of that.
+func checkPool(t Table, r *renamer) error {
+	var firstFile string
+	var pooled []string
+	for rows := t.Rows; len(rows) > 0; {
+		file, end := rows[0].File, 1
+		for end < len(rows) && rows[end].File == file {
+			end++
+		}
+		c := r.count(Table{Rows: rows[:end]}, 0)
+		classes := c.namesOf(slices.DeleteFunc(byFallingCount(c.counts), c.stray))
+		switch rows = rows[end:]; {
+		case len(classes) < 2:
+		case pooled == nil:
+			firstFile, pooled = file, classes
+		case slices.ContainsFunc(classes, func(class string) bool { return indexOf(pooled, class) >= 0 }):
+			pooled = append(pooled, classes...)
+		default:
+			return fmt.Errorf("%s shares none of its labels, %s, with %s: give them the same names with --map FROM=TO",
+				file, quoted(classes...), firstFile)
+		}
+	}
+	return nil
 }
 
 func twoClasses(classes []string, chosen string) (model.Task, []string, error) {

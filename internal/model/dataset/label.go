@@ -6,19 +6,28 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
-// tidy removes stray spaces, and writes a number in one way, so that 1.0 is 1.
+// tidy removes stray spaces and full-width forms, and writes a number in one way, so that 1.0 is 1.
 func tidy(cell string) string {
-	cell = strings.Join(strings.Fields(cell), " ")
+	cell = strings.Join(strings.Fields(norm.NFKC.String(cell)), " ")
 	if n, ok := number(cell); ok && !strings.HasSuffix(cell, "%") {
 		return strconv.FormatFloat(n, 'f', -1, 64)
 	}
 	return cell
 }
 
-// fold gives one key to the ways of writing a label.
-func fold(cell string) string { return strings.ToLower(tidy(cell)) }
+// fold gives one key to the ways of writing a label, such as Not-Hate, not_hate and "Not hate."
+func fold(cell string) string {
+	key := strings.ToLower(tidy(cell))
+	if _, ok := number(key); ok || strings.Trim(key, "-") != key { // that dash is a sign or a grade
+		return key
+	}
+	words := strings.FieldsFunc(strings.TrimSuffix(key, "."), func(r rune) bool { return r == ' ' || r == '_' || r == '-' })
+	return strings.Join(words, " ")
+}
 
 // number reads 0.5, 0,5 and 50%.
 func number(cell string) (float64, bool) {
@@ -50,15 +59,25 @@ func share(key string) (float64, bool) {
 // Map renames labels. An empty new name drops the rows.
 type Map map[string]string
 
-// ParseMap reads the values of --map, each FROM=TO.
-func ParseMap(pairs []string) (Map, error) {
-	m := Map{}
-	for _, pair := range pairs {
-		at := strings.LastIndex(pair, "=")
-		if at < 0 {
-			return nil, fmt.Errorf("--map %q needs the form FROM=TO, or FROM= to drop those rows", pair)
+// ParseMap reads the values of --map, each FROM=TO or several of those with commas between.
+func ParseMap(values []string) (Map, error) {
+	m, targets := Map{}, map[string]string{}
+	for _, value := range values {
+		pairs := strings.Split(value, ",")
+		if slices.ContainsFunc(pairs, func(pair string) bool { return !strings.Contains(pair, "=") }) {
+			pairs = []string{value} // the comma is part of a label
 		}
-		m[pair[:at]] = pair[at+1:]
+		for _, pair := range pairs {
+			at := strings.LastIndex(pair, "=")
+			if at < 0 {
+				return nil, fmt.Errorf("--map %q needs the form FROM=TO, or FROM= to drop those rows", pair)
+			}
+			from, to := pair[:at], pair[at+1:]
+			if firstWith(targets, fold(from), to) != to {
+				return nil, fmt.Errorf("--map gives %q two new names", from)
+			}
+			m[from] = to
+		}
 	}
 	return m, nil
 }
@@ -112,6 +131,21 @@ func (r *renamer) unused(m Map) []string {
 	return notes
 }
 
+// recalled tells which entries of a model's own map were applied, as they would otherwise act unseen.
+func (r *renamer) recalled(saved, asked Map) []string {
+	var pairs []string
+	overruled := newRenamer(asked).to
+	for from, to := range saved {
+		if _, gone := overruled[fold(from)]; r.used[fold(from)] && !gone && to != "" {
+			pairs = append(pairs, fmt.Sprintf("%q as %q", from, to))
+		}
+	}
+	if slices.Sort(pairs); len(pairs) == 0 {
+		return nil
+	}
+	return []string{"reading " + strings.Join(pairs, ", ") + ", as in training"}
+}
+
 // census counts the labels of one column.
 type census struct {
 	counts map[string]int    // by key, without blanks and dropped rows
@@ -130,7 +164,7 @@ func (r *renamer) count(t Table, column int) census {
 		}
 	}
 	for _, name := range slices.Backward(byFallingCount(spellings)) {
-		c.names[strings.ToLower(name)] = name
+		c.names[fold(name)] = name
 	}
 	return c
 }

@@ -99,6 +99,21 @@ func positiveOf(commoner, rarer string) (positive, reason string) {
 	return rarer, "the rarer one"
 }
 
+// mergeYesAndNo keeps the first yes and the first no, of classes that are all ways of writing those two.
+func mergeYesAndNo(classes []string) []string {
+	var merged []string
+	met := map[bool]bool{}
+	for _, class := range classes {
+		if !slices.Contains([]string{"1", "yes", "y", "true", "0", "no", "n", "false"}, fold(class)) {
+			return classes
+		}
+		if yes := senseOf(class).yes; !met[yes] {
+			merged, met[yes] = append(merged, class), true
+		}
+	}
+	return merged
+}
+
 // harmlessOf picks the class that raises no alarm, from classes listed commonest first.
 func harmlessOf(classes []string) string {
 	// Of classes that are only numbered, or that are sentiments, none is evidently harmless.
@@ -121,6 +136,9 @@ func pair(label string, classes []string) int {
 		return -1 // with a harmless class as the positive one, a yes could mean either
 	}
 	about := max(senses[0].topic, senses[1].topic)
+	if about == unknownTopic && !denies(classes[1], classes[0]) {
+		return -1 // nothing says which of "cat" and "dog" is the yes
+	}
 	if own.topic != anyTopic && about != anyTopic && own.topic != about {
 		return -1
 	}

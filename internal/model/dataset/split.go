@@ -27,6 +27,9 @@ func ParseShares(text string) (Shares, error) {
 	if !ok || shares[0] == 0 || total < 99 || total > 101 {
 		return shares, fmt.Errorf("--split %q must be train/val or train/val/test in percentages that add up to 100, such as 60/10/30", text)
 	}
+	if shares[1] == 0 {
+		return shares, fmt.Errorf("--split %q leaves no val rows to choose settings on: give them a share, as in 90/10", text)
+	}
 	return shares, nil
 }
 
@@ -86,7 +89,7 @@ func bundle(s Set, threads int) [][]int {
 }
 
 // firstWith returns the value that a key was first given.
-func firstWith[K comparable](firsts map[K]int, key K, value int) int {
+func firstWith[K comparable, V any](firsts map[K]V, key K, value V) V {
 	if first, ok := firsts[key]; ok {
 		return first
 	}

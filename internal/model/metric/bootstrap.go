@@ -42,7 +42,7 @@ func (s *Sheet) Bootstrap(ctx context.Context, threads int) (map[string]Interval
 	}
 	labels := map[string]Label{}
 	for i, name := range s.task.Labels {
-		if o, rows := s.questions[i].measure(s.weights, s.shares[i]), s.counts(i); len(s.questions[i]) > 0 {
+		if o, rows := s.questions[i].measure(s.weights, s.shares[i]), s.plainCounts(i); len(s.questions[i]) > 0 {
 			labels[name] = Label{int(rows.Positives()), int(rows.Flagged()), o.Precision(), o.Recall(), o.Specificity(), o.F1(), o.auc,
 				percentiles(samples, len(Names)+i*len(labelNames), labelNames)}
 		}

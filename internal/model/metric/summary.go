@@ -168,8 +168,13 @@ func (s *Sheet) summarise(weights []float64, eachLabel func(outcome)) Summary {
 	return summary
 }
 
-// counts gives a label's outcome in plain rows.
-func (s *Sheet) counts(label int) Counts {
+// Counts gives a label's outcome, restated for the sheet's prevalence.
+func (s *Sheet) Counts(label int) Counts {
+	return s.questions[label].measure(s.weights, s.shares[label]).Counts
+}
+
+// plainCounts gives a label's outcome in rows.
+func (s *Sheet) plainCounts(label int) Counts {
 	return s.questions[label].measure(slices.Repeat([]float64{1}, len(s.right)), 0).Counts
 }
 
@@ -179,7 +184,7 @@ func (s *Sheet) Confusion() map[string]map[string]int {
 	confusion := map[string]map[string]int{}
 	for i, name := range s.task.Labels {
 		if s.truths == nil {
-			c := s.counts(i)
+			c := s.plainCounts(i)
 			confusion[name] = map[string]int{"tp": int(c.TruePositives), "fp": int(c.FalsePositives), "fn": int(c.FalseNegatives), "tn": int(c.TrueNegatives)}
 			continue
 		}

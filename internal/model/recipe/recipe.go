@@ -5,6 +5,7 @@ package recipe
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -104,10 +105,16 @@ func load[T any](into *T, book fs.FS, name string) error {
 }
 
 func readFile(path string) ([]byte, error) {
-	if info, err := os.Stat(path); err == nil && info.Size() > maxFileSize {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, maxFileSize+1))
+	if len(data) > maxFileSize {
 		return nil, fmt.Errorf("%s is larger than the %d KiB that a recipe may be", path, maxFileSize>>10)
 	}
-	return os.ReadFile(path)
+	return data, err
 }
 
 func takeBase(mapping *yaml.Node) string {
