@@ -39,6 +39,7 @@ linear:
   solver: cg            # cg, or sgd
   c: [0.07, 0.18, 0.45, 1.5] # each is tried on val; smaller regularises more
   emphasis: [0.5]       # the power of a feature's naive-Bayes log ratio that scales it
+  inherit: [0.35, 1]    # with --from, the share of that model's weights to start from
   max_steps: 80
   tolerance: 0.003
 

@@ -25,6 +25,8 @@ type Settings struct {
 	C []float64 `yaml:"c,flow" json:"c"`
 	// Emphasis scales each feature by this power of its naive-Bayes log ratio (cg only).
 	Emphasis []float64 `yaml:"emphasis,flow" json:"emphasis"`
+	// Inherit is how much of another model's weights to start from, when there is one.
+	Inherit []float64 `yaml:"inherit,flow" json:"inherit,omitempty"`
 	// MaxSteps bounds the passes over the data.
 	MaxSteps int `yaml:"max_steps" json:"max_steps"`
 	// Tolerance stops the solver once a pass has this little left to gain.
@@ -43,6 +45,8 @@ func (s Settings) Validate() error {
 		return errors.New("linear.c needs one or more values from 0.000001 to 10000")
 	case !within(s.Emphasis, 0, 2):
 		return errors.New("linear.emphasis needs one or more values from 0 to 2")
+	case s.Inherit != nil && !within(s.Inherit, 0, 1):
+		return errors.New("linear.inherit needs one or more values from 0 to 1")
 	case s.Solver == SGD && !within(s.Emphasis, 0, 0):
 		return errors.New("linear.emphasis must be 0 with the sgd solver")
 	case s.MaxSteps < 1 || !(s.Tolerance >= 0 && s.Tolerance < 1):
@@ -93,27 +97,41 @@ type problem struct {
 
 // candidate is one setting, and what it gave.
 type candidate struct {
-	c, emphasis float64
-	steps       int
+	c, emphasis, inherit float64
+	name                 string
+	steps                int
 	Weights
 	valLogits model.Matrix
+}
+
+func (s Settings) candidates(hasPrior bool) (all []candidate) {
+	inherits := []float64{1}
+	if hasPrior && s.Inherit != nil {
+		inherits = s.Inherit
+	}
+	for _, inherit := range inherits {
+		for _, emphasis := range s.Emphasis {
+			for _, c := range s.C {
+				name := fmt.Sprintf("c=%g emphasis=%g", c, emphasis)
+				if hasPrior {
+					name += fmt.Sprintf(" inherit=%g", inherit)
+				}
+				all = append(all, candidate{c: c, emphasis: emphasis, inherit: inherit, name: name})
+			}
+		}
+	}
+	return all
 }
 
 // Fit tries every setting on fit, and keeps the one with the lowest calibrated loss on val.
 // The prior may be empty, or cover only the first features.
 func Fit(ctx context.Context, job model.Job, s Settings, prior Weights, fit, val Data) (Weights, []model.Trial, error) {
-	var candidates []candidate
-	for _, emphasis := range s.Emphasis {
-		for _, c := range s.C {
-			candidates = append(candidates, candidate{c: c, emphasis: emphasis})
-		}
-	}
 	var best Weights
 	var trials []model.Trial
 	chosen := 0
 	judge := func(c candidate) {
 		loss := train.HeldOutLoss(job.Task.Kind, c.valLogits, val.Examples)
-		trials = append(trials, model.Trial{Name: fmt.Sprintf("c=%g emphasis=%g", c.c, c.emphasis), Steps: c.steps, ValLoss: loss})
+		trials = append(trials, model.Trial{Name: c.name, Steps: c.steps, ValLoss: loss})
 		if len(trials) == 1 || loss < trials[chosen].ValLoss {
 			best, chosen = c.Weights, len(trials)-1
 		}
@@ -125,7 +143,7 @@ func Fit(ctx context.Context, job model.Job, s Settings, prior Weights, fit, val
 	if s.Solver == SGD {
 		solve = p.descend
 	}
-	if err := solve(ctx, candidates, judge); err != nil {
+	if err := solve(ctx, s.candidates(prior.Intercepts != nil), judge); err != nil {
 		return Weights{}, nil, err
 	}
 	trials[chosen].Chosen = true

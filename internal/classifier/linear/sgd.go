@@ -18,9 +18,9 @@ func (p problem) descend(ctx context.Context, candidates []candidate, judge func
 		c = p.begin(c)
 		epochs := make([]int, outputs)
 		parallel.For(p.Threads, outputs, 1, func(output, _ int) {
-			d := &descent{weights: make([]float64, p.fit.X.Columns()), shrink: 1, intercept: float64(p.prior.Intercepts[output])}
+			d := &descent{weights: make([]float64, p.fit.X.Columns()), shrink: 1, intercept: c.inherit * float64(p.prior.Intercepts[output])}
 			for feature := range d.weights {
-				d.weights[feature] = float64(p.prior.ByFeature[feature*outputs+output])
+				d.weights[feature] = c.inherit * float64(p.prior.ByFeature[feature*outputs+output])
 			}
 			epochs[output] = d.run(ctx, p, output, c.c)
 			for feature, weight := range d.weights {

@@ -16,17 +16,17 @@ func (p problem) solveTogether(ctx context.Context, candidates []candidate, judg
 	valSums := make([]lanes, p.valX.Rows())
 	var current candidate
 	for first := 0; first < pairs; first += kernel.Width {
-		var laneOutputs []int
+		var used []lane
 		var emphasis totals
 		clear(b.up)
 		clear(b.down)
 		for l := range min(kernel.Width, pairs-first) {
 			c, output := candidates[(first+l)/outputs], (first+l)%outputs
-			laneOutputs, emphasis[l] = append(laneOutputs, output), c.emphasis
+			used, emphasis[l] = append(used, lane{output, float32(c.inherit)}), c.emphasis
 			p.costs(output, func(r int, yes, no float64) { b.up[r][l], b.down[r][l] = float32(c.c*yes), float32(c.c*no) })
 		}
 		b.emphasise(emphasis)
-		p.startFromPrior(b, laneOutputs)
+		p.startFromPrior(b, used)
 		steps, err := b.solve(ctx, p.Tolerance, p.MaxSteps, func(step int) {
 			p.Report("fitting", first/kernel.Width*p.MaxSteps+step, parallel.Ranges(pairs, kernel.Width)*p.MaxSteps)
 		})
@@ -35,13 +35,14 @@ func (p problem) solveTogether(ctx context.Context, candidates []candidate, judg
 		}
 
 		scaledWeights, intercepts := b.solution()
-		p.addPrior(scaledWeights, laneOutputs)
+		p.addPrior(scaledWeights, used)
 		p.valX.Times(valSums, scaledWeights, nil)
-		for l, output := range laneOutputs {
+		for l, lane := range used {
+			output := lane.output
 			if output == 0 {
 				current = p.begin(candidates[(first+l)/outputs])
 			}
-			intercept := intercepts[l] + p.prior.Intercepts[output]
+			intercept := intercepts[l] + lane.inherit*p.prior.Intercepts[output]
 			current.steps, current.Intercepts[output] = max(current.steps, steps), intercept
 			for feature, scale := range x.ColumnScale {
 				current.ByFeature[feature*outputs+output] = scaledWeights[feature][l] / scale
@@ -57,23 +58,29 @@ func (p problem) solveTogether(ctx context.Context, candidates []candidate, judg
 	return nil
 }
 
+// lane says what one lane of a block is solving.
+type lane struct {
+	output  int
+	inherit float32
+}
+
 // startFromPrior sets a block's margins to the prior's.
-func (p problem) startFromPrior(b *block, laneOutputs []int) {
+func (p problem) startFromPrior(b *block, used []lane) {
 	clear(b.byColumn)
-	p.addPrior(b.byColumn, laneOutputs)
+	p.addPrior(b.byColumn, used)
 	b.x.Times(b.margin, b.byColumn, nil)
 	for r, scale := range b.x.RowScale {
-		for l, output := range laneOutputs {
-			b.margin[r][l] = scale*b.margin[r][l] + p.prior.Intercepts[output]
+		for l, lane := range used {
+			b.margin[r][l] = scale*b.margin[r][l] + lane.inherit*p.prior.Intercepts[lane.output]
 		}
 	}
 }
 
-func (p problem) addPrior(scaledWeights []lanes, laneOutputs []int) {
+func (p problem) addPrior(scaledWeights []lanes, used []lane) {
 	outputs := len(p.prior.Intercepts)
 	for feature, scale := range p.fit.X.ColumnScale {
-		for l, output := range laneOutputs {
-			scaledWeights[feature][l] += scale * p.prior.ByFeature[feature*outputs+output]
+		for l, lane := range used {
+			scaledWeights[feature][l] += scale * lane.inherit * p.prior.ByFeature[feature*outputs+lane.output]
 		}
 	}
 }

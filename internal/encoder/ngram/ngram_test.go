@@ -1,0 +1,166 @@
+package ngram
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/tameez/tameez/internal/engine/sparse"
+	"github.com/tameez/tameez/internal/model"
+	"github.com/tameez/tameez/internal/text/lexicon"
+	"github.com/tameez/tameez/internal/text/normalize"
+)
+
+var everything = Settings{Words: 1, WordPairs: 1.5, Chars: 1, Sounds: 2, SoundPairs: 1, SoundChars: 0.5, Shapes: 1, Lexicon: 1, Context: 0.5,
+	CharLengths: [2]int{1, 5}, SoundLengths: [2]int{3, 5}, MinCount: 2}
+
+func standardText() *normalize.Normalizer {
+	return normalize.New(normalize.DefaultSteps(), lexicon.Builtin())
+}
+
+func randomComments(random *rand.Rand, n int) []model.Comment {
+	words := strings.Fields("tu Kutta hai,yaar कुत्ता நன்றி 😂 !!! IDIOT f**k @asha #GoHome 12 \xff \u200b")
+	text := func() string {
+		var chunks []string
+		for range random.IntN(9) {
+			chunks = append(chunks, words[random.IntN(len(words))]+[]string{"", "", string(rune('a' + random.IntN(26)))}[random.IntN(3)])
+		}
+		return strings.Join(chunks, " ")
+	}
+	comments := make([]model.Comment, n)
+	for i := range comments {
+		comments[i] = model.Comment{Text: text(), Context: text()}
+	}
+	return comments
+}
+
+func fit(t *testing.T, e *Encoder, train, val []model.Comment) (trainX, valX sparse.Matrix) {
+	t.Helper()
+	trainX, valX, err := e.Fit(t.Context(), model.Job{}, train, val)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return trainX, valX
+}
+
+func randomWeights(random *rand.Rand, n int) []float32 {
+	weights := make([]float32, n)
+	for i := range weights {
+		weights[i] = float32(random.NormFloat64())
+	}
+	return weights
+}
+
+func apply(p *Projection, comments []model.Comment) model.Matrix {
+	out := model.NewMatrix(len(comments), p.width-1)
+	p.Apply(comments, out, 0, len(comments))
+	return out
+}
+
+func TestScoringAgreesWithTheTrainingMatrix(t *testing.T) {
+	const outputs = 2
+	random, e := rand.New(rand.NewPCG(1, 1)), New(standardText(), everything)
+	train, val := randomComments(random, 300), randomComments(random, 100)
+	trainX, valX := fit(t, e, train, val)
+	weights := randomWeights(random, trainX.Columns()*outputs)
+	for x, comments := range map[*sparse.Matrix][]model.Comment{&trainX: train, &valX: val} {
+		got := apply(e.Project(weights, outputs), comments)
+		for i, value := range got.Data {
+			r, want := i/outputs, 0.0
+			for _, column := range x.AppendRow(nil, r) {
+				want += float64(x.RowScale[r] * x.ColumnScale[column] * weights[int(column)*outputs+i%outputs])
+			}
+			if math.Abs(value-want) > 1e-4 {
+				t.Fatalf("%+v scores %v, but its row gives %v", comments[r], value, want)
+			}
+		}
+	}
+}
+
+func TestAFullCacheChangesNoScore(t *testing.T) {
+	random, e := rand.New(rand.NewPCG(2, 2)), New(standardText(), everything)
+	comments := randomComments(random, 500)
+	x, _ := fit(t, e, comments, nil)
+	p := e.Project(randomWeights(random, x.Columns()), 1)
+	want, small := apply(p, comments), p.newProjector()
+	small.capacity = 40
+	for i := range comments {
+		got := []float64{0}
+		if small.project(&comments[i], got); got[0] != want.Data[i] {
+			t.Fatalf("row %d scores %v with a small cache, and %v with a large one", i, got[0], want.Data[i])
+		}
+		if len(small.walker.known) > small.capacity+16 {
+			t.Fatalf("the cache holds %d chunks", len(small.walker.known))
+		}
+	}
+}
+
+func TestInheritedWeightsScoreAsBefore(t *testing.T) {
+	random, e := rand.New(rand.NewPCG(3, 3)), New(standardText(), everything)
+	comments := randomComments(random, 200)
+	x, _ := fit(t, e, comments, nil)
+	base, heir := e.Project(randomWeights(random, x.Columns()), 1), New(standardText(), everything)
+	weights := heir.Inherit(base)
+	grown, _ := fit(t, heir, slices.Repeat([]model.Comment{{Text: "ωψχ ωψχφ"}}, 2), nil)
+	if grown.Columns() <= x.Columns() {
+		t.Fatal("the new words added no features")
+	}
+	got := apply(heir.Project(append(weights, make([]float32, grown.Columns()-x.Columns())...), 1), comments)
+	if want := apply(base, comments); !slices.EqualFunc(got.Data, want.Data, func(a, b float64) bool { return math.Abs(a-b) < 1e-4 }) {
+		t.Error("inherited weights give other scores")
+	}
+}
+
+func features(s Settings, text string) []uint64 {
+	var keys []uint64
+	w := newWalker(standardText(), s, func(met []uint64) { keys = append(keys, met...) })
+	w.walk(&model.Comment{Text: text})
+	return slices.Sorted(slices.Values(append(keys, w.loose...)))
+}
+
+func TestWhatFeaturesTellApart(t *testing.T) {
+	words, pairs, sounds := Settings{Words: 1}, Settings{WordPairs: 1}, Settings{Sounds: 1, SoundPairs: 1}
+	for _, c := range []struct {
+		name     string
+		settings Settings
+		a, b     string
+		same     bool
+	}{
+		{"a vowel sign", words, "कल", "काल", false},
+		{"a Tamil vowel sign", words, "படம்", "பாடம்", false},
+		{"emoji", words, "ok 😂", "ok 🔪", false},
+		{"case", words, "Idiot", "idiot", true},
+		{"shouting", Settings{Shapes: 1}, "you IDIOT", "you idiot", false},
+		{"order", pairs, "not good", "good not", false},
+		{"a repeated phrase", pairs, "go home go home", "go home go home go home go home", true},
+		{"script", sounds, "tu kutta", "तू कुत्ता", true},
+		{"another word", sounds, "tu kutta", "tu billa", false},
+	} {
+		if a, b := features(c.settings, c.a), features(c.settings, c.b); len(a) == 0 || slices.Equal(a, b) != c.same {
+			t.Errorf("%s: %q gives %x and %q gives %x", c.name, c.a, a, c.b, b)
+		}
+	}
+}
+
+func TestIndexNumbersKeysAsAMapWould(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		x, want := newIndex(nil), map[uint64]uint32{}
+		for _, seed := range rapid.SliceOfN(rapid.Uint64Range(0, 3000), 0, 1500).Draw(t, "keys") {
+			key := word.key(seed)
+			_, had := want[key]
+			if _, found := x.find(key); found != had {
+				t.Fatalf("found is %v, want %v", found, had)
+			}
+			if !had {
+				want[key] = uint32(len(want))
+			}
+			if id, isNew := x.add(key); id != want[key] || isNew == had {
+				t.Fatalf("got %d and %v, want %d and %v", id, isNew, want[key], !had)
+			}
+		}
+	})
+}
