@@ -1,6 +1,4 @@
 version: "2"
-run:
-  build-tags: [integration]
 linters:
   default: standard
   enable: [errorlint, gocritic, misspell, modernize, nilerr, revive, unconvert, unparam, usetesting]

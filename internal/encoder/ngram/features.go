@@ -113,13 +113,13 @@ func (e *extractor) appendSound(keys []uint64, text string) ([]uint64, uint32) {
 
 // spell lists a token's characters between two spaces, valid until the next call.
 func (e *extractor) spell(text string) []rune {
-	runes := append(e.runes[:0], ' ')
+	e.runes = append(e.runes[:0], ' ')
 	for _, r := range text {
-		if runes = append(runes, r); len(runes) > longestWord {
+		if e.runes = append(e.runes, r); len(e.runes) > longestWord {
 			break
 		}
 	}
-	e.runes = append(runes, ' ')
+	e.runes = append(e.runes, ' ')
 	return e.runes
 }
 

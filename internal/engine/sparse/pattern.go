@@ -40,7 +40,7 @@ func (p *Pattern) Entries() int { return len(p.index) }
 // Row lists a row's columns.
 func (p *Pattern) Row(r int) []uint32 { return p.index[p.starts[r]:p.starts[r+1]] }
 
-// Dropped, as a column's new number, removes the column.
+// Dropped is the new number that removes a column.
 const Dropped = ^uint32(0)
 
 // Renumber gives column c the number to[c], in place.
