@@ -95,7 +95,7 @@ func languageShares(r inspect.Report) screen.Table {
 		t.Add("language column", commonShares(l.Stated, r.Rows, languagesShown))
 	}
 	t.Add("text reads as", commonShares(l.Identified, r.Rows, languagesShown))
-	t.Add("code-mixing", fmt.Sprintf("%s of rows mix languages; on average %.0f%% of a row's words are in another", shareOf(l.Mixed, r.Rows), 100*l.Mixing))
+	t.Add("code-mixing", fmt.Sprintf("%s of rows mix languages; the mean code-mixing index is %.2f", shareOf(l.Mixed, r.Rows), l.Mixing))
 	return t
 }
 
@@ -161,32 +161,34 @@ func correlationRows(r inspect.Report) screen.Table {
 }
 
 func suspectList(r inspect.Report) string {
-	list := "Likeliest mislabelled rows, by cross-validation: read them, and correct those that are wrong\n"
+	var list strings.Builder
+	list.WriteString("Likeliest mislabelled rows, by cross-validation: read them, and correct those that are wrong\n")
 	for _, s := range firstOf(r.Suspects, suspectsShown) {
 		place := fmt.Sprint("row ", s.Row)
 		if len(r.Sources) > 0 {
 			place = s.File + ", " + place
 		}
-		list += screen.Safe(fmt.Sprintf("  %s is labelled %s, but scores %.3f for %s", place, s.Label, s.Score, s.ModelLabel)) +
-			"\n    " + clip(s.Text, pageWidth-4) + "\n"
+		fmt.Fprintf(&list, "  %s is labelled %s, but scores %.3f for %s\n    %s\n",
+			screen.Safe(place), screen.Safe(s.Label), s.Score, screen.Safe(s.ModelLabel), clip(s.Text, pageWidth-4))
 	}
 	if more := len(r.Suspects) - suspectsShown; more > 0 {
-		list += fmt.Sprintf("  (--format json lists %d more)\n", more)
+		fmt.Fprintf(&list, "  (--format json lists %d more)\n", more)
 	}
-	return list
+	return list.String()
 }
 
 func findingList(r inspect.Report) string {
 	if len(r.Findings) == 0 {
 		return "No warnings.\n"
 	}
-	list := dataset.Count(len(r.Findings), "warning") + "\n"
+	var list strings.Builder
+	list.WriteString(dataset.Count(len(r.Findings), "warning") + "\n")
 	for i, f := range r.Findings {
-		if list += wrap("  ! ", f.Problem); i+1 == len(r.Findings) || r.Findings[i+1].Remedy != f.Remedy {
-			list += wrap("    → ", f.Remedy)
+		if list.WriteString(wrap("  ! ", f.Problem)); i+1 == len(r.Findings) || r.Findings[i+1].Remedy != f.Remedy {
+			list.WriteString(wrap("    → ", f.Remedy))
 		}
 	}
-	return list
+	return list.String()
 }
 
 // wrap breaks text into lines that hang under a lead. A flag stays with its value, to be pasted.

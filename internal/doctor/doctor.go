@@ -55,7 +55,7 @@ func Examine(d Data, threads int) []Finding {
 	return slices.Concat(
 		unfit(d.Survey),
 		twins.shared(),
-		conflicts(labels, keysOf(labels.Rows, threads)),
+		conflicts(labels, twinsOf(labels.Rows, threads)),
 		garbled(d.Rows),
 		strays(d.Survey),
 		languageLabels(d.Task, d.Set),
@@ -72,12 +72,18 @@ func Examine(d Data, threads int) []Finding {
 // out what training reports by itself: rows set aside, and reported rows that were trained on.
 func BeforeTraining(task model.Task, parts [3]dataset.Set, threads int) (warnings []string) {
 	train, val, test := parts[0], parts[1], parts[2]
-	keys := keysOf(train.Rows, threads)
-	found := slices.Concat(conflicts(train, keys), garbled(train.Rows))
-	reported, name := val, "the val rows"
+	groups, shared := twinsOf(slices.Concat(train.Rows, val.Rows), threads), 0
+	for i, group := range groups {
+		trained, _ := slices.BinarySearch(group, train.Len())
+		if groups[i] = group[:trained]; trained > 0 {
+			shared += len(group) - trained
+		}
+	}
+	found := slices.Concat(conflicts(train, groups), garbled(slices.Concat(train.Rows, val.Rows, test.Rows)))
+	reported, name := val, "the val part"
 	if test.Len() > 0 {
-		reported, name = test, "the test rows"
-		found = append(found, leaked(keys, keysOf(val.Rows, threads))...)
+		reported, name = test, "the test part"
+		found = append(found, leaked(shared, val.Len())...)
 	}
 	// A tiny class is a rare one too, and one warning is enough.
 	if small := tooSmall(task, reported, name); small != nil && small[0].serious {

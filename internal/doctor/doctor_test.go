@@ -70,6 +70,7 @@ func TestExamine(t *testing.T) {
 		"sound":              {},
 		"duplicates":         {with(batch("train", "hate", 0, 2), text(" SECRET  comment 7")), map[string]int{"duplicates": 2}},
 		"conflicts":          {batch("train", "clean", 0, 3), map[string]int{"duplicates": 3, "conflicting_labels": 6}},
+		"same opening":       {with(batch("train", "clean", 0, 3), func(r *dataset.Row) { r.Text += " and more" }), nil},
 		"another context":    {with(batch("train", "clean", 0, 3), func(r *dataset.Row) { r.Context = "parent" }), nil},
 		"shared":             {slices.Concat(batch("test", "hate", 60, 40), batch("test", "clean", 295, 40)), map[string]int{"shared_rows": 45}},
 		"stray":              {batch("train", "claen", 900, 2), map[string]int{"stray_labels": 2}},
@@ -153,7 +154,7 @@ func TestBeforeTraining(t *testing.T) {
 		"val is reported":   {nil, held(270, 40, 60), nil, ""},
 		"test in train":     {nil, held(1000, 40, 60), held(60, 40, 60), ""},
 		"severe imbalance":  {batch("train", "clean", 5000, 5000), held(1000, 40, 60), nil, "imbalanced"},
-		"tiny and not both": {batch("train", "clean", 5000, 5000), held(1000, 4, 196), nil, `the val rows: "hate" (4)`},
+		"tiny and not both": {batch("train", "clean", 5000, 5000), held(1000, 4, 196), nil, `the val part: "hate" (4)`},
 	} {
 		train := survey(t, append(sound(), c.added...))
 		parts := [3]dataset.Set{train.Set}
@@ -176,7 +177,7 @@ func BenchmarkBeforeTraining(b *testing.B) {
 			var parts [3]dataset.Set
 			for i, size := range []int{12000, 1500, 1500} {
 				rows := slices.Concat(batch("data", "hate", i*30000, size), batch("data", "clean", i*30000+size, size))
-				s = survey(b, with(rows, func(r *dataset.Row) { r.Text = strings.Repeat(words, 3) + r.Text }))
+				s = survey(b, with(rows, func(r *dataset.Row) { r.Text += " " + strings.Repeat(words, 3) }))
 				parts[i] = s.Set
 			}
 			for b.Loop() {

@@ -10,6 +10,7 @@ import (
 )
 
 func emptyTexts(rows []*dataset.Row) []Finding {
+	isEmpty := func(row *dataset.Row) bool { return strings.TrimSpace(row.Text) == "" }
 	return flawed("empty_texts", where(rows, isEmpty), "no text", "remove them, or train with --set train.drop_empty=true")
 }
 

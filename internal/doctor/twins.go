@@ -4,56 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"math/bits"
 	"slices"
-	"strings"
 
 	"github.com/tameez/tameez/internal/model"
 	"github.com/tameez/tameez/internal/model/dataset"
-	"github.com/tameez/tameez/internal/parallel"
 )
-
-// noText is the key of a row without text, which is nobody's twin.
-const noText = 0
-
-// keysOf gives twins one key: rows with the same text, and the same context if they have one.
-func keysOf(rows []*dataset.Row, threads int) []uint64 {
-	const grain = 256
-	keys := make([]uint64, len(rows))
-	parallel.For(threads, len(rows), grain, func(from, to int) {
-		texts := make([]model.Comment, 0, 2*grain)
-		for _, row := range rows[from:to] {
-			texts = append(texts, model.Comment{Text: row.Text}, model.Comment{Text: row.Context})
-		}
-		prints := dataset.Fingerprints(texts, 1)
-		for i, row := range rows[from:to] {
-			if !isEmpty(row) {
-				keys[from+i] = prints[2*i] ^ bits.RotateLeft64(prints[2*i+1], 1)
-			}
-		}
-	})
-	return keys
-}
-
-func isEmpty(row *dataset.Row) bool { return strings.TrimSpace(row.Text) == "" }
-
-// repeats lists the places of each key that occurs more than once, in rising order.
-func repeats(keys []uint64) (groups [][]int) {
-	firsts, groupOf := make(map[uint64]int, len(keys)), map[int]int{}
-	for at, key := range keys {
-		first, met := firsts[key]
-		if !met || key == noText {
-			firsts[key] = at
-			continue
-		}
-		group, known := groupOf[first]
-		if !known {
-			group, groupOf[first], groups = len(groups), len(groups), append(groups, []int{first})
-		}
-		groups[group] = append(groups[group], at)
-	}
-	return groups
-}
 
 // twins holds the repeated texts of a data set.
 type twins struct {
@@ -68,7 +23,7 @@ func findTwins(parts []Part, threads int) twins {
 	for i, part := range parts {
 		t.rows, t.partOf = append(t.rows, part.Rows...), append(t.partOf, slices.Repeat([]int{i}, len(part.Rows))...)
 	}
-	t.groups = repeats(keysOf(t.rows, threads))
+	t.groups = twinsOf(t.rows, threads)
 	return t
 }
 
@@ -140,34 +95,23 @@ func (t twins) shared() (found []Finding) {
 	return found
 }
 
-// leaked counts the validation rows that are trained on.
-func leaked(train, val []uint64) []Finding {
+// leaked tells of the validation rows that are trained on.
+func leaked(shared, val int) []Finding {
 	const seriousOneIn = 10
-	unmet := make(map[uint64]int, len(val))
-	for _, key := range val {
-		unmet[key]++
-	}
-	delete(unmet, noText)
-	shared := 0
-	for _, key := range train {
-		if rows := unmet[key]; rows > 0 {
-			shared, unmet[key] = shared+rows, 0
-		}
-	}
 	if shared == 0 {
 		return nil
 	}
-	return []Finding{{Check: "shared_rows", Rows: shared, serious: shared*seriousOneIn >= len(val),
-		Problem: fmt.Sprintf("%s of the %s also stand among the training rows", dataset.Thousands(shared), dataset.Count(len(val), "val row")),
+	return []Finding{{Check: "shared_rows", Rows: shared, serious: shared*seriousOneIn >= val,
+		Problem: fmt.Sprintf("%s of the %s also stand among the training rows", dataset.Thousands(shared), dataset.Count(val, "val row")),
 		Remedy:  "settings and thresholds are then chosen on what the model remembers, so remove them, or leave out --val"}}
 }
 
 // conflicts finds twins that are labelled in opposite ways.
-func conflicts(s dataset.Set, keys []uint64) []Finding {
+func conflicts(s dataset.Set, groups [][]int) []Finding {
 	const seriousOneIn = 50
 	var texts, rows int
 	var example [2]*dataset.Row
-	for _, group := range repeats(keys) {
+	for _, group := range groups {
 		if a, b := opposed(s.Targets, group); a != b {
 			if texts, rows = texts+1, rows+len(group); texts == 1 {
 				example = [2]*dataset.Row{s.Rows[a], s.Rows[b]}

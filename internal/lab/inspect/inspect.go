@@ -120,7 +120,7 @@ func newSubject(r Request) (s *subject, err error) {
 			s.example[i], next = next, next+1
 		}
 	}
-	// One setting of C spares the search, and ranks rows about as well as the best.
+	// One setting of C spares the search.
 	s.recipe, err = catalog.ResolveRecipe("ngram", []string{"linear.c=0.45"})
 	return s, err
 }

@@ -3,7 +3,6 @@ package inspect
 import (
 	"cmp"
 	"context"
-	"math"
 	"slices"
 
 	"github.com/tameez/tameez/internal/catalog"
@@ -31,9 +30,7 @@ type Suspect struct {
 	Score float64 `json:"score"`
 	Text  string  `json:"text"`
 
-	// doubt is the log odds against the label, net of how much commoner ModelLabel is. Otherwise
-	// the rows of a rare class, which a model hardly learns, would crowd out all the rest.
-	doubt float64
+	gap   float64 // between the score and its target
 	order int
 }
 
@@ -60,8 +57,8 @@ func (s *subject) suspects(ctx context.Context) ([]Suspect, error) {
 			return nil, err
 		}
 		for at, example := range own {
-			if suspect, doubted := s.judge(example, scores.Row(at), learnt); doubted {
-				top = keepTop(top, suspect, suspectsListed, func(a, b Suspect) int { return cmp.Or(cmp.Compare(b.doubt, a.doubt), a.order-b.order) })
+			if suspect := s.judge(example, scores.Row(at), learnt); suspect.gap >= leastGap {
+				top = keepTop(top, suspect, suspectsListed, func(a, b Suspect) int { return cmp.Or(cmp.Compare(b.gap, a.gap), a.order-b.order) })
 			}
 		}
 	}
@@ -98,45 +95,35 @@ func plan(texts, outputs int) (folds, sampleSize int) {
 	return folds, effort / folds
 }
 
-// tally counts training rows: all of them, and those of each label.
-type tally struct {
-	rows    int
-	byLabel []int
-}
-
-func (s *subject) fit(ctx context.Context, sample []int) (*catalog.Model, tally, error) {
+// fit also counts the training rows of each label.
+func (s *subject) fit(ctx context.Context, sample []int) (*catalog.Model, []int, error) {
 	const calibratingOneIn = 6
 	held := len(sample) / calibratingOneIn
 	train := s.Set.Select(sample[held:])
 	m, err := catalog.Train(ctx, catalog.Training{Job: model.Job{Task: s.Task, Threads: s.Threads}, Recipe: s.recipe,
 		Train: train.Examples, Val: s.Set.Examples.Select(sample[:held]), Lexicon: lexicon.Builtin()})
-	return m, tally{train.Len(), train.Counts(s.Task)}, err
+	return m, train.Counts(s.Task), err
 }
 
-// judge finds the label on which the scores most doubt an example's targets.
-func (s *subject) judge(example int, scores []float64, learnt tally) (worst Suspect, doubted bool) {
+// judge finds the label on which the scores are furthest from an example's targets.
+func (s *subject) judge(example int, scores []float64, learnt []int) Suspect {
 	task, row, targets := s.Task, s.Set.Rows[example], s.Set.Targets.Row(example)
-	type label struct {
-		name string
-		rows int
-	}
-	consider := func(given, scored label, score, target float64) {
-		if gap := score - target; gap >= leastGap && min(given.rows, scored.rows) >= fewestOfLabel {
-			if doubt := model.Logit(gap) + math.Log(float64(given.rows)/float64(scored.rows)); !doubted || doubt > worst.doubt {
-				worst, doubted = Suspect{row.File, row.Number, given.name, scored.name, score, row.Text, doubt, example}, true
-			}
+	worst := Suspect{File: row.File, Row: row.Number, Text: row.Text, order: example}
+	consider := func(label, modelLabel string, score, target float64) {
+		if score-target > worst.gap {
+			worst.Label, worst.ModelLabel, worst.Score, worst.gap = label, modelLabel, score, score-target
 		}
 	}
 	class := task.Class(targets)
-	for i, name := range task.Labels {
-		score, target, yes := task.Score(scores, i), task.Score(targets, i), label{name, learnt.byLabel[i]}
-		if task.Kind != model.SeveralLabels {
-			consider(label{task.Labels[class], learnt.byLabel[class]}, yes, score, target)
-			continue
+	for i, label := range task.Labels {
+		score, target := task.Score(scores, i), task.Score(targets, i)
+		switch several := task.Kind == model.SeveralLabels; {
+		case several && learnt[i] >= fewestOfLabel:
+			consider("not_"+label, label, score, target)
+			consider(label, "not_"+label, 1-score, 1-target)
+		case !several && learnt[class] >= fewestOfLabel:
+			consider(task.Labels[class], label, score, target)
 		}
-		no := label{"not_" + name, learnt.rows - yes.rows}
-		consider(no, yes, score, target)
-		consider(yes, no, 1-score, 1-target)
 	}
-	return worst, doubted
+	return worst
 }
