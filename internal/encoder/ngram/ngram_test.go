@@ -164,3 +164,17 @@ func TestIndexNumbersKeysAsAMapWould(t *testing.T) {
 		}
 	})
 }
+
+// Saved models hold these keys. If they change, so must the format version, with a migration.
+func TestFeatureKeysArePartOfTheModelFormat(t *testing.T) {
+	const text = "Tu KUTTAAA hai, f**k off!!! @asha #GoHome https://a.in/x 1,000 😂 कुत्ता நன்றாக അവൻ ｈｅｌｌｏ i d i o t &amp;"
+	hash := uint64(hashStart)
+	for _, key := range features(everything, text) {
+		if familyOf(key) != listed { // a model keeps its own lexicon
+			hash = mix(hash, key)
+		}
+	}
+	if want := uint64(0x40a1dece02563c99); hash != want {
+		t.Errorf("the keys hash to %#x, want %#x", hash, want)
+	}
+}
