@@ -50,7 +50,7 @@ func fitNgramLinear(ctx context.Context, t Training, text *normalize.Normalizer)
 }
 
 func loadNgramLinear(m Manifest, files model.Files, text *normalize.Normalizer) (model.Predictor, error) {
-	n, outputs := &ngramLinear{}, len(m.Task.Outputs())
+	n, outputs := &ngramLinear{}, len(m.Outputs())
 	tensors, err := safetensors.Parse(files[weightsFile])
 	if err == nil {
 		n.projection, err = ngram.LoadProjection(tensors, text, *m.Recipe.Ngram, outputs)

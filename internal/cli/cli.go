@@ -36,7 +36,7 @@ func Main() int {
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C does not wait for the clean-up
 
-	a := &app{stdout: os.Stdout, console: newConsole(os.Stderr), stdin: interruptible(ctx, os.Stdin)}
+	a := &app{stdout: os.Stdout, console: newConsole(os.Stdout, os.Stderr), stdin: interruptible(ctx, os.Stdin)}
 	if isTerminal(os.Stdout) {
 		a.stdout = screen.Writer{Terminal: os.Stdout}
 	}

@@ -30,8 +30,11 @@ type console struct {
 	stage string
 }
 
-func newConsole(stderr *os.File) *console {
-	return &console{out: stderr, showBars: isTerminal(stderr), began: time.Now()}
+// newConsole shows no bar beside a pipe, whose reader may be writing to the same terminal.
+func newConsole(stdout, stderr *os.File) *console {
+	info, err := stdout.Stat()
+	piped := err == nil && info.Mode()&os.ModeNamedPipe != 0
+	return &console{out: stderr, showBars: isTerminal(stderr) && !piped, began: time.Now()}
 }
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
@@ -49,7 +52,7 @@ func (c *console) warn(lines ...string) {
 }
 
 func (c *console) voice() workflow.Voice {
-	return workflow.Voice{Note: c.note, Warn: func(line string) { c.warn(line) }}
+	return workflow.Voice{Note: c.note, Warn: func(line string) { c.warn(line) }, Progress: c.progress}
 }
 
 // progress shows how far a stage has come.

@@ -27,7 +27,8 @@ func (f *measureFlags) declare(flags *pflag.FlagSet) {
 }
 
 func (a *app) prepareToMeasure(ctx context.Context, f *measureFlags, files []string) (*catalog.Model, workflow.EvalRequest, error) {
-	r := workflow.EvalRequest{By: f.by != "", Prevalence: float64(f.prevalence), Threads: a.threads, Voice: a.voice()}
+	r := workflow.EvalRequest{By: f.by != "", Prevalence: float64(f.prevalence), Threshold: float64(f.model.threshold),
+		Threads: a.threads, Voice: a.voice()}
 	var err error
 	if r.Map, err = f.labelMap(); err != nil {
 		return nil, r, err

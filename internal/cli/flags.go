@@ -144,9 +144,6 @@ func (f *modelFlags) open(encoding, attribute string) (*catalog.Model, error) {
 	if err == nil && attribute != "" {
 		m, err = m.Only(attribute)
 	}
-	if err == nil && f.threshold != 0 {
-		m, err = m.WithThreshold(float64(f.threshold))
-	}
 	return m, err
 }
 

@@ -25,6 +25,7 @@ func printJSON[T any](out io.Writer, value T) error {
 
 // printReport prints an evaluation of rows that it calls by the given noun, then its warnings.
 func (a *app) printReport(format, noun string, task model.Task, r workflow.Report, inFull bool) error {
+	a.stopBar()
 	defer a.warn(r.Warnings...)
 	if format == "json" {
 		return printJSON(a.stdout, r)

@@ -23,6 +23,9 @@ The file may be CSV, TSV, JSON, plain lines, xlsx or Parquet, and may be compres
 				return usage(err)
 			}
 			m, err := chosen.open(rows.Encoding, "")
+			if err == nil && chosen.threshold != 0 {
+				m, err = m.WithThreshold(float64(chosen.threshold))
+			}
 			if err != nil {
 				return err
 			}

@@ -62,7 +62,7 @@ func (a *app) train(ctx context.Context, f *trainFlags, files []string) error {
 		return err
 	}
 	r := &f.request
-	r.Plan.Threads, r.Voice, r.Progress = a.threads, a.voice(), a.progress
+	r.Plan.Threads, r.Voice = a.threads, a.voice()
 	if err := a.loadParts(ctx, f, files); err != nil {
 		return err
 	}

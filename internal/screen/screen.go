@@ -73,14 +73,14 @@ func (t Table) String() string {
 	}
 	var out strings.Builder
 	for _, row := range t {
-		line := ""
+		var line strings.Builder
 		for i, cell := range row {
 			if cell = Safe(cell); !wordy[i] {
 				cell = strings.Repeat(" ", widths[i]-Width(cell)) + cell
 			}
-			line += Pad(cell, widths[i]+2)
+			line.WriteString(Pad(cell, widths[i]+2))
 		}
-		out.WriteString(strings.TrimRight(line, " ") + "\n")
+		out.WriteString(strings.TrimRight(line.String(), " ") + "\n")
 	}
 	return out.String()
 }

@@ -31,7 +31,9 @@ type EvalRequest struct {
 	By bool
 	// Prevalence, if not zero, restates scores and figures for that share of positives.
 	Prevalence float64
-	Threads    int
+	// Threshold, if not zero, replaces the model's own, on the scale of the restated scores.
+	Threshold float64
+	Threads   int
 	Voice
 }
 
@@ -52,6 +54,11 @@ func (r EvalRequest) score(ctx context.Context, m *catalog.Model) (scored, error
 	r.tell(remarks)
 	if r.Prevalence != 0 {
 		if m, err = m.AtPrevalence(r.Prevalence); err != nil {
+			return scored{}, err
+		}
+	}
+	if r.Threshold != 0 {
+		if m, err = m.WithThreshold(r.Threshold); err != nil {
 			return scored{}, err
 		}
 	}
@@ -100,6 +107,7 @@ func figures(ctx context.Context, sheet *metric.Sheet, threads int) (Figures, ma
 
 func (s scored) report(ctx context.Context, r EvalRequest) (report Report, err error) {
 	sheet := s.sheet(r.Prevalence)
+	sheet.Progress = r.progress("measuring")
 	report = Report{Prevalence: r.Prevalence, Baseline: s.baseline(r.Prevalence), Confusion: sheet.Confusion(),
 		By: map[string]Figures{}, Thresholds: s.thresholds(r.Prevalence)}
 	if s.model.Kind == model.TwoClasses {
@@ -110,8 +118,9 @@ func (s scored) report(ctx context.Context, r EvalRequest) (report Report, err e
 	}
 	unseen := s.unseen(r.Threads)
 	if report.TrainedOn = s.set.Len() - unseen.set.Len(); report.TrainedOn > 0 && unseen.set.Len() > 0 {
-		report.Unseen = &Figures{}
-		if *report.Unseen, _, err = figures(ctx, unseen.sheet(r.Prevalence), r.Threads); err != nil {
+		report.Unseen, sheet = &Figures{}, unseen.sheet(r.Prevalence)
+		sheet.Progress = r.progress("measuring new rows")
+		if *report.Unseen, _, err = figures(ctx, sheet, r.Threads); err != nil {
 			return Report{}, err
 		}
 	}
@@ -123,6 +132,7 @@ func (s scored) report(ctx context.Context, r EvalRequest) (report Report, err e
 		}
 	}
 	for value, rows := range groups {
+		r.progress("measuring groups")(len(report.By), len(groups))
 		if report.By[value], _, err = figures(ctx, s.subset(rows).sheet(r.Prevalence), r.Threads); err != nil {
 			return Report{}, err
 		}

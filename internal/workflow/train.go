@@ -31,7 +31,6 @@ type TrainRequest struct {
 	Terms  []lexicon.Term
 	Allow  []string
 
-	Progress func(stage string, done, total int)
 	Voice
 }
 
@@ -76,7 +75,7 @@ func Train(ctx context.Context, r TrainRequest) (Trained, error) {
 		trained.Part = partNames[i]
 		m.Metrics[trained.Part] = scored.measure(0)
 		if last := i == 2 || parts[2].Len() == 0; last {
-			if trained.Report, err = scored.report(ctx, EvalRequest{Threads: r.Plan.Threads}); err != nil {
+			if trained.Report, err = scored.report(ctx, EvalRequest{Threads: r.Plan.Threads, Voice: r.Voice}); err != nil {
 				return Trained{}, err
 			}
 		}

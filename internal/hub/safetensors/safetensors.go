@@ -15,7 +15,7 @@ import (
 // Element is a type that a tensor can hold.
 type Element interface{ float32 | uint64 }
 
-// AnySize, in an expected shape, accepts a dimension of any size.
+// AnySize accepts a dimension of any size, in an expected shape.
 const AnySize = -1
 
 type entry struct {

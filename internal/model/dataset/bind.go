@@ -52,7 +52,7 @@ func (b *binder) unknownTargets() []float64 {
 }
 
 func (b *binder) bindClasses() error {
-	c := b.count(b.Table, 0)
+	c := b.count(b.Rows)
 	targets, err := b.meanings(c)
 	if err != nil {
 		return err

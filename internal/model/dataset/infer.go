@@ -38,7 +38,7 @@ func Infer(t Table, choices Choices) (task model.Task, notes []string, err error
 
 func inferClasses(t Table, choices Choices) (task model.Task, notes []string, err error) {
 	renamer := newRenamer(choices.Map)
-	c, column := renamer.count(t, 0), t.LabelColumns[0]
+	c, column := renamer.count(t.Rows), t.LabelColumns[0]
 	if c.votes() {
 		if task = (model.Task{Kind: model.TwoClasses, Labels: []string{column, "not_" + column}}); choices.Positive != "" {
 			task.Labels = []string{choices.Positive, "not_" + choices.Positive}
@@ -80,7 +80,7 @@ func checkPool(t Table, r *renamer) error {
 		for end < len(rows) && rows[end].File == file {
 			end++
 		}
-		c := r.count(Table{Rows: rows[:end]}, 0)
+		c := r.count(rows[:end])
 		classes := c.namesOf(slices.DeleteFunc(byFallingCount(c.counts), c.stray))
 		switch rows = rows[end:]; {
 		case len(classes) < 2:

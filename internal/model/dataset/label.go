@@ -153,11 +153,11 @@ type census struct {
 	total  int
 }
 
-func (r *renamer) count(t Table, column int) census {
+func (r *renamer) count(rows []Row) census {
 	c := census{counts: map[string]int{}, names: map[string]string{}}
 	spellings := map[string]int{}
-	for i := range t.Rows {
-		if l := r.read(t.Rows[i].Labels[column]); !blank(l.key) {
+	for i := range rows {
+		if l := r.read(rows[i].Labels[0]); !blank(l.key) {
 			c.counts[l.key]++
 			c.total++
 			spellings[l.name]++

@@ -27,7 +27,7 @@ func NewSurvey(t Table, m Map) (s Survey, err error) {
 		return s, nil
 	}
 	r := newRenamer(m)
-	c := r.count(t, 0)
+	c := r.count(t.Rows)
 	if s.Task, _, s.Unfit = Infer(t, Choices{Map: m}); s.Unfit != nil {
 		classes := slices.DeleteFunc(byFallingCount(c.counts), c.stray)
 		if len(classes) == 0 || len(c.counts) > MaxClasses {

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"sync/atomic"
 
 	"github.com/tameez/tameez/internal/parallel"
 )
@@ -23,6 +24,7 @@ func (s *Sheet) Bootstrap(ctx context.Context, threads int) (map[string]Interval
 	const most, fewest, rowBudget = 1000, 100, 3_000_000
 	// A sample lists the summary's figures, then each label's.
 	samples := make([][]Figure, min(max(rowBudget/s.Rows(), fewest), most))
+	var done atomic.Int64
 	parallel.For(threads, len(samples), 25, func(from, to int) {
 		weights := make([]float64, s.Rows())
 		for i := from; i < to && ctx.Err() == nil; i++ {
@@ -35,6 +37,9 @@ func (s *Sheet) Bootstrap(ctx context.Context, threads int) (map[string]Interval
 			var ofLabels []Figure
 			summary := s.summarise(weights, func(o outcome) { ofLabels = append(ofLabels, o.Precision(), o.Recall(), o.F1()) })
 			samples[i] = append(summary.Figures(), ofLabels...)
+			if s.Progress != nil {
+				s.Progress(int(done.Add(1)), len(samples))
+			}
 		}
 	})
 	if err := ctx.Err(); err != nil {

@@ -44,6 +44,9 @@ type Label struct {
 
 // Sheet holds a model's answers beside the truth, ready to be measured many times.
 type Sheet struct {
+	// Progress, if set, hears of each resample, from several goroutines at once.
+	Progress func(done, total int)
+
 	task model.Task
 	// questions has one for each label.
 	questions []Question
@@ -83,11 +86,12 @@ func NewSheet(task model.Task, decision model.Decision, scores, targets model.Ma
 		cases := make([]Case, 0, rows)
 		for r := range rows {
 			c := Case{Score: task.Score(scores.Row(r), label), Row: int32(r)}
-			if s.truths != nil {
+			switch {
+			case s.truths != nil:
 				c.Truth, c.Guess = s.truths[r] == label, s.guesses[r] == label
-			} else if model.Known(targets.At(r, label)) {
+			case model.Known(targets.At(r, label)):
 				c.Truth, c.Guess = task.Holds(targets.Row(r), label), decision.Passes(scores.Row(r), label)
-			} else {
+			default:
 				continue
 			}
 			cases, s.right[r] = append(cases, c), s.right[r] && c.Truth == c.Guess
