@@ -17,7 +17,10 @@ import (
 )
 
 // TestMain lets the test binary stand in for the command, so that tests run a real process.
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"tameez": main}) }
+func TestMain(m *testing.M) {
+	os.Setenv("GORACE", "atexit_sleep_ms=0") // or each command would wait a second under -race
+	testscript.Main(m, map[string]func(){"tameez": main})
+}
 
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
