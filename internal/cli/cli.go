@@ -114,6 +114,10 @@ func checkEmptyFlags(flags *pflag.FlagSet) (err error) {
 	return err
 }
 
+// keepHeapTight suits a long run whose memory is mostly large tables without pointers:
+// collecting often costs little there, and by default the heap would grow to twice their size.
+func keepHeapTight() { debug.SetGCPercent(30) }
+
 // usageError marks a mistake in the command line.
 type usageError struct{ error }
 

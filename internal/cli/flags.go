@@ -58,12 +58,19 @@ func (t *tableFlags) labelMap() (dataset.Map, error) {
 	return m, usage(err)
 }
 
+// manyRows is where memory starts to matter more than the time spent collecting it.
+const manyRows = 150_000
+
 // load pools files into one table.
 func (a *app) load(ctx context.Context, paths []string, o table.Options) (dataset.Table, error) {
 	if slices.Contains(paths, "-") {
 		o.Stdin = a.stdin()
 	}
-	return table.Load(ctx, paths, o, a.note)
+	t, err := table.Load(ctx, paths, o, a.note)
+	if len(t.Rows) > manyRows {
+		keepHeapTight()
+	}
+	return t, err
 }
 
 // loadFor pools labelled files that a model is to be measured on.

@@ -28,6 +28,7 @@ var batches = sync.Pool{New: func() any { return &batch{done: make(chan error, 1
 
 // stream prints every row in order, on all cores, holding only a few batches at a time.
 func (a *app) stream(ctx context.Context, r *table.Reader, p *printer, out io.Writer) error {
+	keepHeapTight()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	work, inOrder := make(chan *batch, 2*a.threads), make(chan *batch, 2*a.threads)

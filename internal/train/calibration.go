@@ -2,7 +2,7 @@
 package train
 
 import (
-	"errors"
+	"fmt"
 	"math"
 	"slices"
 
@@ -54,11 +54,15 @@ func activate(kind model.Kind, row []float64) {
 
 // Validate checks a calibration that was read from a file.
 func (c Calibration) Validate(task model.Task) error {
-	unsound := func(s Scaling) bool {
-		return s.BaseRate <= 0 || s.BaseRate >= 1 || s.Bends != nil && len(s.Bends) != knots
+	if len(c) != len(task.Outputs()) {
+		return fmt.Errorf("the calibration has %d entries for %d outputs", len(c), len(task.Outputs()))
 	}
-	if len(c) != len(task.Outputs()) || slices.ContainsFunc(c, unsound) {
-		return errors.New("the calibration needs an entry for each output, with a base rate between 0 and 1 and all or none of its bends")
+	const largest = 1e6 // far past any fit, and far short of an overflow
+	for i, s := range c {
+		wild := slices.ContainsFunc(append([]float64{s.Slope, s.Intercept, s.Shift}, s.Bends...), func(n float64) bool { return math.Abs(n) > largest })
+		if wild || s.Slope <= 0 || s.BaseRate <= 0 || s.BaseRate >= 1 || s.Bends != nil && len(s.Bends) != knots {
+			return fmt.Errorf("the calibration of %q has a line, bends or a base rate out of range", task.Outputs()[i])
+		}
 	}
 	return nil
 }

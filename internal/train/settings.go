@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tameez/tameez/internal/model"
+	"github.com/tameez/tameez/internal/model/dataset"
 )
 
 // Settings is the part of a recipe that applies to every kind of model.
@@ -49,12 +50,12 @@ func (s Settings) Weights(task model.Task, train model.Examples) ([]float64, err
 	for item := range strings.SplitSeq(s.ClassWeights, ",") {
 		label, number, _ := strings.Cut(strings.TrimSpace(item), "=")
 		weight, err := strconv.ParseFloat(number, 64)
-		switch at := slices.Index(outputs, label); {
+		switch at := dataset.IndexOf(outputs, label); {
 		case err != nil || !(weight >= 1e-3 && weight <= 1e3):
 			return nil, fmt.Errorf("train.class_weights: %q needs a weight from 0.001 to 1000, as in %s=3", item, task.Labels[0])
 		case at >= 0:
 			weights[at] *= weight
-		case slices.Contains(task.Labels, label): // the negative one of two classes
+		case dataset.IndexOf(task.Labels, label) >= 0: // the negative one of two classes
 			weights[0] /= weight
 		default:
 			return nil, fmt.Errorf("train.class_weights: %q is not among the labels %q", label, task.Labels)

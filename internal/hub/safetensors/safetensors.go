@@ -10,6 +10,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"unsafe"
+
+	"golang.org/x/sys/cpu"
 )
 
 // Element is a type that a tensor can hold.
@@ -70,6 +73,7 @@ func Parse(data []byte) (*File, error) {
 }
 
 // Take removes a tensor from the file and returns its values, if it has the expected shape.
+// They may share memory with the bytes that were parsed.
 func Take[T Element](f *File, name string, shape ...int) ([]T, error) {
 	e, ok := f.entries[name]
 	if !ok {
@@ -92,8 +96,16 @@ func Take[T Element](f *File, name string, shape ...int) ([]T, error) {
 	if start < 0 || end < start || end > len(f.data) || float64(end-start) != length {
 		return nil, fmt.Errorf("tensor %q is cut short", name)
 	}
-	values := make([]T, (end-start)/size)
-	_, err := binary.Decode(f.data[start:end], binary.LittleEndian, values)
+	return view[T](f.data[start:end], size)
+}
+
+// view reads bytes as values, in place where the machine can, as a copy would slow a cold start.
+func view[T Element](data []byte, size int) ([]T, error) {
+	if first := unsafe.Pointer(unsafe.SliceData(data)); len(data) > 0 && !cpu.IsBigEndian && uintptr(first)%uintptr(size) == 0 {
+		return unsafe.Slice((*T)(first), len(data)/size), nil
+	}
+	values := make([]T, len(data)/size)
+	_, err := binary.Decode(data, binary.LittleEndian, values)
 	return values, err
 }
 

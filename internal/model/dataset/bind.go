@@ -28,7 +28,7 @@ func Bind(t Table, task model.Task, saved, asked Map) (Set, Remarks, error) {
 		err = b.bindClasses()
 	}
 	if err == nil && b.set.Len() == 0 {
-		err = fmt.Errorf("%s: no row has a label in %s", t.Name, quoted(t.LabelColumns...))
+		err = fmt.Errorf("%s: no row has a label in %s", t.Name, Quoted(t.LabelColumns...))
 	}
 	return b.set, Remarks{append(b.recalled(saved, asked), b.notes...), append(b.unused(asked), b.aside.notes()...)}, err
 }
@@ -65,7 +65,7 @@ func (b *binder) bindClasses() error {
 		case blank(l.key):
 			b.aside.add(noLabel, row)
 		case targets[l.key] == nil:
-			b.aside.add(fmt.Sprintf("the stray label %s, which --map can rename", quoted(c.names[l.key])), row)
+			b.aside.add(fmt.Sprintf("the stray label %s, which --map can rename", Quoted(c.names[l.key])), row)
 		default:
 			b.set.add(row, targets[l.key])
 		}
@@ -78,7 +78,7 @@ func (b *binder) meanings(c census) (map[string][]float64, error) {
 	targets := map[string][]float64{}
 	two := b.task.Kind == model.TwoClasses
 	votes := two && c.votes()
-	keys := byFallingCount(c.counts)
+	keys := Commonest(c.counts)
 	var paired, unknown []string
 	for _, key := range keys {
 		if vote, ok := share(key); votes && ok {
@@ -86,13 +86,13 @@ func (b *binder) meanings(c census) (map[string][]float64, error) {
 			targets[key][0] = vote
 			continue
 		}
-		class := indexOf(b.task.Labels, key)
+		class := IndexOf(b.task.Labels, key)
 		if class < 0 && c.stray(key) && (b.holdsEveryClass(targets) || !two) {
 			continue
 		}
 		if class < 0 && two {
 			if class = pair(key, b.task.Labels); class >= 0 {
-				paired = append(paired, fmt.Sprintf("%s as %q", quoted(c.names[key]), b.task.Labels[class]))
+				paired = append(paired, fmt.Sprintf("%s as %q", Quoted(c.names[key]), b.task.Labels[class]))
 			}
 		}
 		if class >= 0 {
@@ -131,13 +131,13 @@ func (b *binder) classTargets(class int) []float64 {
 
 // mismatch explains labels that the model lacks, with a --map to start from.
 func (b *binder) mismatch(names []string) error {
-	unknown := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return indexOf(b.task.Labels, name) >= 0 })
-	problem := fmt.Sprintf("%s has the labels %s, but the model has %s", b.Name, quoted(unknown...), quoted(b.task.Labels...))
-	if strings.ContainsAny(quoted(unknown...), "(…") {
+	unknown := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return IndexOf(b.task.Labels, name) >= 0 })
+	problem := fmt.Sprintf("%s has the labels %s, but the model has %s", b.Name, Quoted(unknown...), Quoted(b.task.Labels...))
+	if strings.ContainsAny(Quoted(unknown...), "(…") {
 		return fmt.Errorf("%s: name the right column with --label-column, or pair them with --map FROM=TO", problem)
 	}
 	// The commonest label is most often the negative class, which stands last.
-	free := slices.DeleteFunc(slices.Clone(b.task.Labels), func(label string) bool { return indexOf(names, label) >= 0 })
+	free := slices.DeleteFunc(slices.Clone(b.task.Labels), func(label string) bool { return IndexOf(names, label) >= 0 })
 	if len(free) == 0 {
 		free = b.task.Labels[:1]
 	}
@@ -165,15 +165,15 @@ func shellWord(s string) string {
 func (b *binder) bindColumns() error {
 	outputs := make([]int, len(b.LabelColumns))
 	for i, column := range b.LabelColumns {
-		if outputs[i] = indexOf(b.task.Outputs(), column); b.task.Kind != model.SeveralLabels {
+		if outputs[i] = IndexOf(b.task.Outputs(), column); b.task.Kind != model.SeveralLabels {
 			return fmt.Errorf("%s has several label columns, %s, but the model gives one class: pick one with --label-column",
-				b.Name, quoted(b.LabelColumns...))
+				b.Name, Quoted(b.LabelColumns...))
 		} else if outputs[i] < 0 {
 			b.notes = append(b.notes, fmt.Sprintf("column %q is not used: the model has no such label", column))
 		}
 	}
 	if slices.Max(outputs) < 0 {
-		return fmt.Errorf("%s has no column named as one of the model's labels, %s", b.Name, quoted(b.task.Labels...))
+		return fmt.Errorf("%s has no column named as one of the model's labels, %s", b.Name, Quoted(b.task.Labels...))
 	}
 	shares := map[string]float64{}
 	for i := range b.Rows {
@@ -187,7 +187,7 @@ func (b *binder) bindColumns() error {
 			if !ok {
 				if vote, ok = share(l.key); !ok {
 					return fmt.Errorf("%s: column %q holds %s, but each of several labels takes yes, no, a share from 0 to 1 or a blank: "+
-						"rename it with --map, or pick one column with --label-column", row.place(), b.LabelColumns[column], quoted(l.name))
+						"rename it with --map, or pick one column with --label-column", row.Place(), b.LabelColumns[column], Quoted(l.name))
 				}
 				shares[l.key] = vote
 			}

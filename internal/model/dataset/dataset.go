@@ -33,7 +33,8 @@ type Row struct {
 	Number          int
 }
 
-func (r *Row) place() string { return fmt.Sprintf("%s, row %d", r.File, r.Number) }
+// Place names a row's file and number, for a message.
+func (r *Row) Place() string { return fmt.Sprintf("%s, row %d", r.File, r.Number) }
 
 // Set is the usable rows of a table, with their targets.
 type Set struct {
@@ -90,7 +91,7 @@ func (l leftOut) notes() []string {
 	var notes []string
 	for _, reason := range slices.Sorted(maps.Keys(l)) {
 		rows := l[reason]
-		notes = append(notes, fmt.Sprintf("%s set aside: %s (first: %s)", Count(len(rows), "row"), reason, rows[0].place()))
+		notes = append(notes, fmt.Sprintf("%s set aside: %s (first: %s)", Count(len(rows), "row"), reason, rows[0].Place()))
 	}
 	return notes
 }
@@ -111,9 +112,9 @@ func Thousands(n int) string {
 	return fmt.Sprintf("%s,%03d", Thousands(n/1000), n%1000)
 }
 
-// quoted lists labels for a message. A long one may be a comment in the wrong column,
+// Quoted lists labels for a message. A long one may be a comment in the wrong column,
 // and comments stay out of logs.
-func quoted(labels ...string) string {
+func Quoted(labels ...string) string {
 	const mostLabels, longestLabel = 12, 48
 	var list []string
 	for _, label := range labels[:min(len(labels), mostLabels)] {
@@ -129,8 +130,8 @@ func quoted(labels ...string) string {
 	return strings.Join(list, ", ")
 }
 
-// byFallingCount lists a tally's keys, commonest first.
-func byFallingCount(counts map[string]int) []string {
+// Commonest lists a tally's keys, commonest first.
+func Commonest(counts map[string]int) []string {
 	return slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
 		return cmp.Or(counts[b]-counts[a], strings.Compare(a, b))
 	})

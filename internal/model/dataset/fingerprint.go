@@ -29,6 +29,10 @@ func appendPlain(dst []byte, text string) []byte {
 	const firstIndic, lastIndic = 0x900, 0xDFF // caseless, and common enough to skip the look-up for
 	gap := false
 	for _, r := range text {
+		if 'a' <= r && r <= 'z' && !gap {
+			dst = append(dst, byte(r))
+			continue
+		}
 		if r < firstIndic || r > lastIndic {
 			if unicode.IsSpace(r) {
 				gap = len(dst) > 0

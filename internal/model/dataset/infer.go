@@ -45,7 +45,7 @@ func inferClasses(t Table, choices Choices) (task model.Task, notes []string, er
 		}
 		return task, []string{fmt.Sprintf("column %q holds shares of votes for %q (rename it with --positive)", column, task.Labels[0])}, nil
 	}
-	all := byFallingCount(c.counts)
+	all := Commonest(c.counts)
 	classes := c.namesOf(slices.DeleteFunc(slices.Clone(all), c.stray))
 	if merged := mergeYesAndNo(classes); len(merged) == 2 {
 		classes = merged
@@ -53,14 +53,17 @@ func inferClasses(t Table, choices Choices) (task model.Task, notes []string, er
 	switch {
 	case len(all) == 0:
 		return task, nil, fmt.Errorf("%s: no row has a label in column %q", t.Name, column)
+	case c.measures():
+		return task, nil, fmt.Errorf("%s: column %q holds amounts, not classes: scale them to shares from 0 to 1, "+
+			"or name another column with --label-column", t.Name, column)
 	case len(classes) > MaxClasses || len(all) > 10 && len(all) > c.total/2:
 		return task, nil, fmt.Errorf("%s: column %q has %s different values, too many for classes (the limit is %d): "+
 			"name another with --label-column", t.Name, column, Thousands(len(all)), MaxClasses)
 	case len(all) == 1:
-		return task, nil, fmt.Errorf("%s has only one class, %s: add rows of another", t.Name, quoted(classes...))
+		return task, nil, fmt.Errorf("%s has only one class, %s: add rows of another", t.Name, Quoted(classes...))
 	case len(classes) < 2:
 		return task, nil, fmt.Errorf("%s has only one class with enough rows to learn from: add rows of %s",
-			t.Name, quoted(c.namesOf(all[len(classes):])...))
+			t.Name, Quoted(c.namesOf(all[len(classes):])...))
 	case len(classes) == 2:
 		return twoClasses(classes, choices.Positive)
 	}
@@ -81,16 +84,16 @@ func checkPool(t Table, r *renamer) error {
 			end++
 		}
 		c := r.count(rows[:end])
-		classes := c.namesOf(slices.DeleteFunc(byFallingCount(c.counts), c.stray))
+		classes := c.namesOf(slices.DeleteFunc(Commonest(c.counts), c.stray))
 		switch rows = rows[end:]; {
 		case len(classes) < 2:
 		case pooled == nil:
 			firstFile, pooled = file, classes
-		case slices.ContainsFunc(classes, func(class string) bool { return indexOf(pooled, class) >= 0 }):
+		case slices.ContainsFunc(classes, func(class string) bool { return IndexOf(pooled, class) >= 0 }):
 			pooled = append(pooled, classes...)
 		default:
 			return fmt.Errorf("%s shares none of its labels, %s, with %s: give them the same names with --map FROM=TO",
-				file, quoted(classes...), firstFile)
+				file, Quoted(classes...), firstFile)
 		}
 	}
 	return nil
@@ -124,13 +127,14 @@ func manyClasses(classes []string, chosen string) (task model.Task, notes []stri
 }
 
 func classNamed(flag, name string, classes []string) (string, error) {
-	if at := indexOf(classes, name); at >= 0 {
+	if at := IndexOf(classes, name); at >= 0 {
 		return classes[at], nil
 	}
-	return "", fmt.Errorf("%s %q is not among the classes %s", flag, name, quoted(classes...))
+	return "", fmt.Errorf("%s %q is not among the classes %s", flag, name, Quoted(classes...))
 }
 
-func indexOf(labels []string, name string) int {
+// IndexOf finds a label however it is written, or returns -1.
+func IndexOf(labels []string, name string) int {
 	key := fold(name)
 	return slices.IndexFunc(labels, func(label string) bool { return fold(label) == key })
 }

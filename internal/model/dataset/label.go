@@ -13,7 +13,7 @@ import (
 // tidy removes stray spaces and full-width forms, and writes a number in one way, so that 1.0 is 1.
 func tidy(cell string) string {
 	cell = strings.Join(strings.Fields(norm.NFKC.String(cell)), " ")
-	if n, ok := number(cell); ok && !strings.HasSuffix(cell, "%") {
+	if n, ok := Number(cell); ok && !strings.HasSuffix(cell, "%") {
 		return strconv.FormatFloat(n, 'f', -1, 64)
 	}
 	return cell
@@ -22,15 +22,15 @@ func tidy(cell string) string {
 // fold gives one key to the ways of writing a label, such as Not-Hate, not_hate and "Not hate."
 func fold(cell string) string {
 	key := strings.ToLower(tidy(cell))
-	if _, ok := number(key); ok || strings.Trim(key, "-") != key { // that dash is a sign or a grade
+	if _, ok := Number(key); ok || strings.Trim(key, "-") != key { // that dash is a sign or a grade
 		return key
 	}
 	words := strings.FieldsFunc(strings.TrimSuffix(key, "."), func(r rune) bool { return r == ' ' || r == '_' || r == '-' })
 	return strings.Join(words, " ")
 }
 
-// number reads 0.5, 0,5 and 50%.
-func number(cell string) (float64, bool) {
+// Number reads 0.5, 0,5 and 50%.
+func Number(cell string) (float64, bool) {
 	digits, percent := strings.CutSuffix(cell, "%")
 	n, err := strconv.ParseFloat(strings.Replace(strings.TrimSpace(digits), ",", ".", 1), 64)
 	if percent {
@@ -46,7 +46,7 @@ func blank(key string) bool {
 
 // share reads a folded label as a probability: a number from 0 to 1, or a yes or a no.
 func share(key string) (float64, bool) {
-	if n, ok := number(key); ok {
+	if n, ok := Number(key); ok {
 		return n, n >= 0 && n <= 1
 	}
 	s := senseOf(key)
@@ -151,6 +151,8 @@ type census struct {
 	counts map[string]int    // by key, without blanks and dropped rows
 	names  map[string]string // each key's commonest spelling
 	total  int
+	// longTail is set when the rare labels together are too many to be slips.
+	longTail bool
 }
 
 func (r *renamer) count(rows []Row) census {
@@ -163,9 +165,17 @@ func (r *renamer) count(rows []Row) census {
 			spellings[l.name]++
 		}
 	}
-	for _, name := range slices.Backward(byFallingCount(spellings)) {
+	for _, name := range slices.Backward(Commonest(spellings)) {
 		c.names[fold(name)] = name
 	}
+	const mostStrayShare = 0.1
+	rare := 0
+	for key, count := range c.counts {
+		if c.stray(key) {
+			rare += count
+		}
+	}
+	c.longTail = float64(rare) > mostStrayShare*float64(c.total)
 	return c
 }
 
@@ -181,7 +191,7 @@ func (c census) namesOf(keys []string) []string {
 func (c census) votes() bool {
 	between := false
 	for key := range c.counts {
-		n, ok := number(key)
+		n, ok := Number(key)
 		if (!ok || n < 0 || n > 1) && !c.stray(key) {
 			return false
 		}
@@ -190,8 +200,20 @@ func (c census) votes() bool {
 	return between
 }
 
+// measures reports whether the column holds amounts, such as ratings from 0 to 5 in tenths.
+func (c census) measures() bool {
+	const mostGrades = 10
+	fractions := 0
+	for key := range c.counts {
+		if n, ok := Number(key); ok && n != math.Trunc(n) {
+			fractions++
+		}
+	}
+	return fractions > mostGrades
+}
+
 // stray reports whether a label is too rare to be anything but a slip.
 func (c census) stray(key string) bool {
 	count := c.counts[key]
-	return count <= 2 && c.total >= 25*count || count < 10 && c.total > 1000*count
+	return !c.longTail && (count <= 2 && c.total >= 25*count || count < 10 && c.total > 1000*count)
 }

@@ -29,7 +29,7 @@ func NewSurvey(t Table, m Map) (s Survey, err error) {
 	r := newRenamer(m)
 	c := r.count(t.Rows)
 	if s.Task, _, s.Unfit = Infer(t, Choices{Map: m}); s.Unfit != nil {
-		classes := slices.DeleteFunc(byFallingCount(c.counts), c.stray)
+		classes := slices.DeleteFunc(Commonest(c.counts), c.stray)
 		if len(classes) == 0 || len(c.counts) > MaxClasses {
 			return s, nil
 		}
@@ -59,18 +59,6 @@ func NewSurvey(t Table, m Map) (s Survey, err error) {
 	s.UnusedMap = r.unused(m)
 	return s, nil
 }
-
-// Place names a row's file and number, for a message.
-func (r *Row) Place() string { return r.place() }
-
-// Quoted lists labels for a message, without any that is long enough to be a comment.
-func Quoted(labels ...string) string { return quoted(labels...) }
-
-// Commonest lists a tally's keys, commonest first.
-func Commonest(counts map[string]int) []string { return byFallingCount(counts) }
-
-// Number reads a cell such as 0.5, 0,5 or 50%.
-func Number(cell string) (float64, bool) { return number(cell) }
 
 // Blank reports whether a cell is a way of writing that there is no value.
 func Blank(cell string) bool { return blank(fold(cell)) }

@@ -34,7 +34,7 @@ func cutByTime(s Set, bundles [][]int, shares Shares) (members [3][]int, err err
 // as long as the column's values leave only one order possible.
 func readTimes(rows []*Row) ([]float64, error) {
 	readers := []func(string) (float64, bool){
-		number,
+		Number,
 		dateReader("2006-1-2", "2006/1/2", "2006-1", "2 Jan 2006", "2-Jan-2006", "2 January 2006", "Jan 2, 2006", "January 2, 2006"),
 		dateReader("2/1/2006", "2-1-2006", "2.1.2006"),
 		dateReader("1/2/2006", "1-2-2006"),
@@ -55,13 +55,13 @@ func readTimes(rows []*Row) ([]float64, error) {
 		}
 		if found != nil && !slices.Equal(found, times) {
 			return nil, fmt.Errorf("%s: the time %s could be day first or month first: write dates as 2024-12-31",
-				rows[0].place(), quoted(rows[0].Time))
+				rows[0].Place(), Quoted(rows[0].Time))
 		}
 		found = times
 	}
 	if found == nil {
 		return nil, fmt.Errorf("%s: cannot read the time %s: write every time as a number, or as 2024-12-31 23:59:59",
-			rows[furthest].place(), quoted(rows[furthest].Time))
+			rows[furthest].Place(), Quoted(rows[furthest].Time))
 	}
 	return found, nil
 }
