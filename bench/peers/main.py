@@ -34,7 +34,7 @@ class Bench:
         return [self.tameez, "train", train.path, *(["--val", val.path] if val else []), "--out", self.model, *flags]
 
     def answers(self, part: Part) -> list[str]:
-        lines = run([self.tameez, "score", part.path, "--model", self.model, "--format", "jsonl"]).output.splitlines()
+        lines = run(self.score(part, self.model)).output.splitlines()
         return [json.loads(line)["label"] for line in lines]
 
     def calibration_error(self, part: Part) -> float:
@@ -65,37 +65,46 @@ class Bench:
         return [*(f"{figure:.{places}f}" for figure in f1), f"{f1[0] - f1[1]:+.{places}f}"]
 
     def scoring(self) -> None:
-        rows = [
-            self.scoring_row("sharechat", self.sets["sharechat"], ["sharechat"]),
-            self.scoring_row("macd-ta", self.sets["macd-ta"], ["macd-ta"]),
-            self.scoring_row("all eight sets", self.sets["trilingual-hate"], SETS),
-        ]
-        header = ["rows made from", "bytes a row", "tameez", "fastText", "scikit-learn", "tameez on all cores", "memory"]
-        table("Rows a second on one core, over a million rows", header, [row for row, _ in rows])
-        print("fastText's settings:", "; ".join(f"`{setting}`" for _, setting in rows), "\n")
+        peer_rows, own_rows = [], []
+        for title, trained_on, sources in [
+            ("sharechat", "sharechat", ["sharechat"]),
+            ("macd-ta", "macd-ta", ["macd-ta"]),
+            ("all eight sets", "trilingual-hate", SETS),
+        ]:
+            data = self.sets[trained_on]
+            parts = [part for name in sources for part in (self.sets[name].train, self.sets[name].val, self.sets[name].test)]
+            varied = write_varied(self.work / f"score-{title.replace(' ', '-')}.csv", parts, MILLION)
+            run(self.train(data.train, data.val))
+            peer_rows.append([title, *self.beside_peers(data, varied)])
+            own_rows.append([title, *self.other_ways(varied)])
+        header = ["rows made from", "bytes a row", "tameez", "fastText", "scikit-learn", "fastText's best setting"]
+        table("Rows a second on one core", header, peer_rows)
+        header = ["rows made from", "all cores", "memory", "built-in model, all cores", "memory"]
+        table("Rows a second, other ways", [*header, "Go, 1 a call, one core", "Go, 1,000 a call, one core"], own_rows)
         starts = [run([self.tameez, "score", "-t", "tu bilkul gadha hai"]) for _ in range(21)]
         median = statistics.median(start.seconds for start in starts)
         print(f"`tameez score -t` takes {1000 * median:.0f} ms and {starts[0].megabytes:.0f} MB (median of 21).\n")
 
-    def scoring_row(self, title: str, data: DataSet, sources: list[str]) -> tuple[list[str], str]:
-        parts = [part for name in sources for part in (self.sets[name].train, self.sets[name].val, self.sets[name].test)]
-        varied = write_varied(self.work / f"score-{title.replace(' ', '-')}.csv", parts, MILLION)
-        run(self.train(data.train, data.val))
+    def score(self, part: Part, model: str | Path) -> list[str | Path]:
+        return [self.tameez, "score", part.path, "--model", model, "--format", "jsonl"]
+
+    def beside_peers(self, data: DataSet, varied: Part) -> list[str]:
         fitted = fast_text.fit(data, self.work)
-        command = [self.tameez, "score", varied.path, "--model", self.model, "--format", "jsonl"]
-        ours, all_cores = MILLION / fastest([*ONE_CORE, *command]).seconds, fastest(command)
+        ours = MILLION / fastest([*ONE_CORE, *self.score(varied, self.model)]).seconds
         peers = [
             fast_text.rows_per_second(fitted, varied, self.work),
             svm.rows_per_second(svm.fit(data), varied.texts[:SVM_ROWS]),
         ]
-        return [
-            title,
-            f"{sum(len(text.encode()) for text in varied.texts) / MILLION:.0f}",
-            f"{ours:,.0f}",
-            *(f"{peer:,.0f} ({ours / peer:.1f}x)" for peer in peers),
-            f"{MILLION / all_cores.seconds:,.0f}",
-            f"{all_cores.megabytes:.0f} MB",
-        ], fitted.setting
+        row_bytes = sum(len(text.encode()) for text in varied.texts) / MILLION
+        return [f"{row_bytes:.0f}", f"{ours:,.0f}", *(f"{p:,.0f} ({ours / p:.1f}x)" for p in peers), f"`{fitted.setting}`"]
+
+    def other_ways(self, varied: Part) -> list[str]:
+        cells = []
+        for model in (self.model, "builtin"):
+            scored = fastest(self.score(varied, model))
+            cells += [f"{MILLION / scored.seconds:,.0f}", f"{scored.megabytes:.0f} MB"]
+        library = run([*ONE_CORE, self.work / "library", self.model, varied.path])
+        return cells + [f"{int(rate):,}" for rate in library.output.split()]
 
     def scale(self) -> None:
         rows = []
