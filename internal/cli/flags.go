@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -144,6 +145,8 @@ func (f *modelFlags) open(encoding, attribute string) (*catalog.Model, error) {
 	if err != nil {
 		return nil, err
 	}
+	// Loading makes no garbage to speak of, and collecting meanwhile would double a cold start.
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
 	m, err := catalog.Open(f.name)
 	if err == nil {
 		m, err = m.WithWords(terms, allow)

@@ -1,6 +1,7 @@
 package ngram
 
 import (
+	"github.com/tameez/tameez/internal/text/lexicon"
 	"github.com/tameez/tameez/internal/text/normalize"
 	"github.com/tameez/tameez/internal/text/phonetic"
 )
@@ -12,13 +13,20 @@ const longestWord = 48
 // grade it reaches, so a user's term counts even at a severity that training never met.
 var severities = [...]int{1, 4, 7}
 
+// cleanPhrase marks a phrase such as "Moby Dick". Training learns how far it excuses its words.
+var cleanPhrase = listed.key(0)
+
 // edge is what a token offers to the pairs that it forms with its neighbours.
 type edge struct {
-	word, sound, shape uint32
+	word, sound uint32
+	shape       uint16
+	opensPhrase bool
+	// holdsPhrase, on a chunk's first edge, says that a phrase may start within the chunk.
+	holdsPhrase bool
 }
 
 // boundary stands before a comment's first token and after its last.
-var boundary = edge{1, 1, 1}
+var boundary = edge{word: 1, sound: 1, shape: 1}
 
 // extractor turns chunks into feature keys. It keeps scratch space, so each goroutine has its own.
 type extractor struct {
@@ -27,6 +35,23 @@ type extractor struct {
 	tokens []normalize.Token
 	runes  []rune
 	sound  []byte
+
+	// Looking for the lexicon's phrases is slow, so it waits until two neighbours
+	// start one. phraseOpenings holds the keys of those pairs and their first words.
+	phraseOpenings index
+	longestPhrase  int
+}
+
+func newExtractor(text *normalize.Normalizer, s Settings) extractor {
+	e := extractor{Settings: s, text: text, phraseOpenings: newIndex(nil)}
+	var openings [][2]string
+	openings, e.longestPhrase = text.PhraseOpenings()
+	for _, pair := range openings {
+		first, second := hashRunes(e.spell(pair[0])), hashRunes(e.spell(pair[1]))
+		e.phraseOpenings.add(word.key(first))
+		e.phraseOpenings.add(wordPair.pair(uint32(first), uint32(second)))
+	}
+	return e
 }
 
 // appendChunk appends a chunk's features. Its edges are zero if it has no token.
@@ -41,6 +66,7 @@ func (e *extractor) appendChunk(keys []uint64, chunk string) (_ []uint64, first,
 			first = current
 		} else {
 			keys = e.appendPairs(keys, &last, &current)
+			first.holdsPhrase = first.holdsPhrase || e.startPhrase(&last, &current)
 		}
 		last = current
 	}
@@ -59,7 +85,8 @@ func (e *extractor) appendContextChunk(keys []uint64, chunk string) []uint64 {
 func (e *extractor) appendToken(keys []uint64, token *normalize.Token) ([]uint64, edge) {
 	runes := e.spell(token.Text)
 	hash := hashRunes(runes)
-	this := edge{word: uint32(hash), shape: 2 + uint32(token.Kind)<<8 + uint32(token.Marks)}
+	this := edge{word: uint32(hash), shape: 2 + uint16(token.Kind)<<8 + uint16(token.Marks)}
+	_, this.opensPhrase = e.phraseOpenings.find(word.key(hash))
 	if e.Words > 0 {
 		keys = append(keys, word.key(hash))
 	}
@@ -75,21 +102,27 @@ func (e *extractor) appendToken(keys []uint64, token *normalize.Token) ([]uint64
 			keys = append(keys, chars.key(hashRunes(runes[:2])))
 		}
 		if token.Kind == normalize.Punct {
-			this.shape = this.word
+			this.shape = uint16(this.word)
 		}
 	}
 	if e.Shapes > 0 && token.Marks != 0 {
 		keys = append(keys, shape.key(uint64(this.shape)))
 	}
-	if e.Lexicon > 0 && token.Term != nil {
-		keys = append(keys, listed.key(hashString(token.Term.Category)))
-		for _, severity := range severities {
-			if token.Term.Severity >= severity {
-				keys = append(keys, listed.key(uint64(severity)))
-			}
+	return e.appendTerm(keys, token.Term), this
+}
+
+// appendTerm appends the features of a match in the lexicon, if there is one.
+func (e *extractor) appendTerm(keys []uint64, term *lexicon.Term) []uint64 {
+	if e.Lexicon == 0 || term == nil {
+		return keys
+	}
+	keys = append(keys, listed.key(hashString(term.Category)))
+	for _, severity := range severities {
+		if term.Severity >= severity {
+			keys = append(keys, listed.key(uint64(severity)))
 		}
 	}
-	return keys, this
+	return keys
 }
 
 // appendSound appends the features of a word's sound key, and returns that key's hash.
@@ -123,6 +156,14 @@ func (e *extractor) spell(text string) []rune {
 	return e.runes
 }
 
+// startPhrase reports whether two neighbouring tokens may start a phrase of the lexicon.
+func (e *extractor) startPhrase(left, right *edge) (found bool) {
+	if left.opensPhrase {
+		_, found = e.phraseOpenings.find(wordPair.pair(left.word, right.word))
+	}
+	return found
+}
+
 // appendPairs appends the features that two neighbouring tokens have together.
 func (e *extractor) appendPairs(keys []uint64, left, right *edge) []uint64 {
 	if e.WordPairs > 0 {
@@ -131,9 +172,9 @@ func (e *extractor) appendPairs(keys []uint64, left, right *edge) []uint64 {
 	if e.SoundPairs > 0 && left.sound != 0 && right.sound != 0 {
 		keys = append(keys, soundPair.pair(left.sound, right.sound))
 	}
-	const plainWord = 2 + uint32(normalize.Word)<<8
+	const plainWord = 2 + uint16(normalize.Word)<<8
 	if e.Shapes > 0 && (left.shape != plainWord || right.shape != plainWord) {
-		keys = append(keys, shape.pair(left.shape, right.shape))
+		keys = append(keys, shape.pair(uint32(left.shape), uint32(right.shape)))
 	}
 	return keys
 }

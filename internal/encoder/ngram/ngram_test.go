@@ -146,6 +146,32 @@ func TestWhatFeaturesTellApart(t *testing.T) {
 	}
 }
 
+func TestPhrasesCountAsTheirWordsWould(t *testing.T) {
+	words := lexicon.Builtin().With([]lexicon.Term{{Text: "wet blanket"}, {Text: "oaf"}}, []string{"oaf street"})
+	termFeatures := func(text string) (keys []uint64) {
+		var chunks [][]uint64
+		w := newWalker(normalize.New(normalize.DefaultSteps(), words), Settings{Lexicon: 1}, func(met []uint64) { chunks = append(chunks, slices.Clone(met)) })
+		w.walk(&model.Comment{Text: text})
+		w.walk(&model.Comment{Text: text}) // now from the cache
+		for _, chunk := range w.chunks {
+			keys = append(keys, chunks[chunk]...)
+		}
+		return append(keys, w.loose...)
+	}
+	oaf := termFeatures("you oaf")
+	for text, counts := range map[string]bool{
+		"you WET blanket!": true, "wet-blanket": true, "#WetBlanket": true, "oaf street, you oaf": true,
+		"wet dog blanket": false, "on Oaf Street": false,
+	} {
+		if got := termFeatures(text); len(oaf) == 0 || slices.Equal(got, oaf) != counts || !counts && len(got) > 0 {
+			t.Errorf("%q gives %x, and a plain term %x", text, got, oaf)
+		}
+	}
+	if !slices.Contains(termFeatures("I am reading Moby Dick"), cleanPhrase) {
+		t.Error("a clean phrase has no feature")
+	}
+}
+
 func TestIndexNumbersKeysAsAMapWould(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		x, want := newIndex(nil), map[uint64]uint32{}
@@ -174,7 +200,7 @@ func TestFeatureKeysArePartOfTheModelFormat(t *testing.T) {
 			hash = mix(hash, key)
 		}
 	}
-	if want := uint64(0x40a1dece02563c99); hash != want {
+	if want := uint64(0xe91219b611f7dd1f); hash != want {
 		t.Errorf("the keys hash to %#x, want %#x", hash, want)
 	}
 }

@@ -104,7 +104,7 @@ func (p *Projection) newProjector() *projector {
 }
 
 func (w *projector) project(c *model.Comment, out []float64) {
-	if len(w.walker.known) >= w.capacity || w.walker.comment == math.MaxUint32 {
+	if len(w.walker.known) >= w.capacity || w.walker.comment > math.MaxInt32 {
 		w.evict()
 	}
 	w.walker.walk(c)

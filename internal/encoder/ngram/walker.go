@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"hash/maphash"
 	"math/bits"
+	"slices"
+	"strings"
 
 	"github.com/tameez/tameez/internal/model"
 	"github.com/tameez/tameez/internal/text/normalize"
@@ -26,11 +28,13 @@ type walker struct {
 	// Chunks are hashed with random seeds, so that nobody can plan a collision.
 	textSeed, contextSeed maphash.Seed
 
-	texts             []string
+	spans             []span
 	hashes, chunkKeys []uint64
 	found             []uint32
 	fetched           uint32
 }
+
+type span struct{ start, end int }
 
 type knownChunk struct {
 	first, last edge
@@ -40,28 +44,21 @@ type knownChunk struct {
 
 func newWalker(text *normalize.Normalizer, s Settings, meet func(keys []uint64)) *walker {
 	return &walker{
-		extractor: extractor{Settings: s, text: text}, meet: meet, numbers: newIndex(nil),
+		extractor: newExtractor(text, s), meet: meet, numbers: newIndex(nil),
 		textSeed: maphash.MakeSeed(), contextSeed: maphash.MakeSeed(),
 	}
 }
 
 // walk fills w.chunks and w.loose.
 func (w *walker) walk(c *model.Comment) {
-	w.comment++
-	w.chunks, w.loose = w.chunks[:0], w.loose[:0]
-	previous := &boundary
-	for _, number := range w.number(c.Text, false) {
-		chunk, repeated := w.visit(number)
-		if chunk.first == (edge{}) {
-			continue
-		}
-		if !repeated || chunk.seenAfter != previous.word {
-			w.loose = w.appendPairs(w.loose, previous, &chunk.first)
-		}
-		chunk.seenAfter, previous = previous.word, &chunk.last
+	phrases := w.walkText(c.Text)
+	if slices.ContainsFunc(phrases, func(p normalize.Phrase) bool { return p.Allowed }) {
+		w.walkText(withoutAllowed(c.Text, phrases))
 	}
-	if previous != &boundary {
-		w.loose = w.appendPairs(w.loose, previous, &boundary)
+	for _, phrase := range phrases {
+		if w.loose = w.appendTerm(w.loose, phrase.Term); phrase.Term == nil && !phrase.Allowed && w.Lexicon > 0 {
+			w.loose = append(w.loose, cleanPhrase)
+		}
 	}
 	if w.Shapes > 0 {
 		w.loose = append(w.loose, shape.pair(0, uint32(bits.Len(uint(len(w.chunks))))))
@@ -77,15 +74,61 @@ func (w *walker) walk(c *model.Comment) {
 	}
 }
 
+// walkText lists a text's chunks and the pairs between them, and finds its phrases.
+func (w *walker) walkText(text string) []normalize.Phrase {
+	w.comment++
+	numbers, previous := w.number(text, false), &boundary
+	w.chunks, w.loose = w.chunks[:0], w.loose[:0]
+	from, to := len(numbers), 0 // the chunks that may hold phrases
+	for i, number := range numbers {
+		chunk, repeated := w.visit(number)
+		if chunk.first == (edge{}) {
+			continue
+		}
+		if !repeated || chunk.seenAfter != previous.word {
+			w.loose = w.appendPairs(w.loose, previous, &chunk.first)
+		}
+		if chunk.first.holdsPhrase || w.startPhrase(previous, &chunk.first) {
+			from, to = min(from, max(i-1, 0)), min(i+w.longestPhrase, len(numbers))
+		}
+		chunk.seenAfter, previous = previous.word, &chunk.last
+	}
+	if previous != &boundary {
+		w.loose = w.appendPairs(w.loose, previous, &boundary)
+	}
+	if from >= to {
+		return nil
+	}
+	start := w.spans[from].start
+	phrases := w.text.Phrases(text[start:w.spans[to-1].end])
+	for i := range phrases {
+		phrases[i].Start, phrases[i].End = start+phrases[i].Start, start+phrases[i].End
+	}
+	return phrases
+}
+
+// withoutAllowed cuts the allowed phrases out of a text, so that their words do not count.
+func withoutAllowed(text string, phrases []normalize.Phrase) string {
+	var rest strings.Builder
+	done := 0
+	for _, phrase := range phrases {
+		if phrase.Allowed {
+			rest.WriteString(text[done:phrase.Start] + " ")
+			done = phrase.End
+		}
+	}
+	return rest.String() + text[done:]
+}
+
 // number lists the numbers of a text's chunks, valid until the next call.
 func (w *walker) number(text string, inContext bool) []uint32 {
 	seed := w.textSeed
 	if inContext {
 		seed = w.contextSeed
 	}
-	w.texts, w.hashes = w.texts[:0], w.hashes[:0]
+	w.spans, w.hashes = w.spans[:0], w.hashes[:0]
 	for start, end := w.text.NextChunk(text, 0); start < end; start, end = w.text.NextChunk(text, end) {
-		w.texts, w.hashes = append(w.texts, text[start:end]), append(w.hashes, maphash.String(seed, text[start:end]))
+		w.spans, w.hashes = append(w.spans, span{start, end}), append(w.hashes, maphash.String(seed, text[start:end]))
 	}
 	w.found = w.numbers.addAll(w.found, w.hashes)
 	for _, number := range w.found {
@@ -95,10 +138,9 @@ func (w *walker) number(text string, inContext bool) []uint32 {
 	}
 	for i, number := range w.found {
 		if int(number) == len(w.known) {
-			w.learn(w.texts[i], inContext)
+			w.learn(text[w.spans[i].start:w.spans[i].end], inContext)
 		}
 	}
-	clear(w.texts) // the comment is not ours to keep
 	return w.found
 }
 

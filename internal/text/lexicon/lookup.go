@@ -1,6 +1,7 @@
 package lexicon
 
 import (
+	"iter"
 	"slices"
 	"sort"
 	"strings"
@@ -95,6 +96,20 @@ func (l *Lexicon) Phrase(words []string) (hit Hit, length int) {
 		}
 	}
 	return hit, length
+}
+
+// Phrases yields every listed phrase, abusive or not, with spaces between its words.
+func (l *Lexicon) Phrases() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		if l == nil {
+			return
+		}
+		for spelling := range l.entries {
+			if strings.Contains(spelling, " ") && !yield(spelling) {
+				return
+			}
+		}
+	}
 }
 
 // overruled reports whether the user's lists say otherwise of one of a phrase's words.

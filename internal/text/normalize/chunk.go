@@ -8,6 +8,9 @@ import (
 // minSpaced is the fewest single letters that are read as one word.
 const minSpaced = 3
 
+// maxChunk bounds the memory that one chunk takes. A longer run without a space is cut.
+const maxChunk = 4 << 10
+
 // NextChunk returns the bounds of the first chunk at or after from, or len(text) twice
 // when there is none. Chunks end at ASCII white space and control characters, except
 // that with Undisguise a run of spaced letters, "f u c k", is one chunk.
@@ -15,6 +18,12 @@ func (n *Normalizer) NextChunk(text string, from int) (start, end int) {
 	start = min(from, len(text))
 	for start < len(text) && text[start] <= ' ' {
 		start++
+	}
+	if cut := start + maxChunk; cut < len(text) {
+		for back := 0; back < utf8.UTFMax && !utf8.RuneStart(text[cut]); back++ {
+			cut--
+		}
+		text = text[:cut]
 	}
 	end = nextSpace(text, start)
 	// Spaced letters have a space after the second one too. This rules out nearly all else.

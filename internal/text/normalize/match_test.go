@@ -37,6 +37,7 @@ func TestEverydayWordsStayClean(t *testing.T) {
 	for text := range strings.SplitSeq("Shital|Nishit|Dikshit|Harshit|Gandhi|Scunthorpe|Lund University|Phuket|Assam|Myanmar|Pakistani|"+
 		"chhod do|chod do|chutti|chhutti|chudiyan|gandi baat|kamiyon|land|sale|छोड़ दो|छुट्टी|गांधी|प्रचोदयात्|"+
 		"class|pen is|as shole|assassin|cocktail|count|shirt|duck|ducking|bitcoin|batches|panda|bhangda|motorcade|Sunni Muslim|snigger|"+
+		"darwaze ki kundi lagao|paki hui roti|train choot jayegi|chodna mat|bahan chod ke chale gaye|otha roopa|சுன்னி முஸ்லிம்|"+
 		"Moby Dick|summa cum laude|c l a s s|H a r s h i t|#Dikshit|#therapist|Galaxy A55|600k|G*d|2*3|"+
 		"kittiya|thevai|kudiya|muthal|பண்ணிட்டீங்களே|குட்டிக்கு|பன்னாட்டு|കുട്ടിക്ക്|hindu muslim dalit gay jew", "|") {
 		if got := standard().Matches(text); len(got) > 0 {

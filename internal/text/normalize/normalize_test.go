@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/tameez/tameez/internal/text/langid"
 	"github.com/tameez/tameez/internal/text/lexicon"
@@ -16,6 +17,7 @@ func TestDefaultSteps(t *testing.T) {
 		"Hello, World!!!!":                     "hello , world !!",
 		"don’t say 'no'":                       "don't say ' no '",
 		"see https://a.in/x?y=1). (@asha_k)":   "see <URL> ). ( <USER> )",
+		"youtu.be/x,idiot www.a.in/1,2":        "<URL> , idiot <URL>",
 		"asha@example.com":                     "asha @ example . com",
 		"#GoHome #BJPWins #top10 #go_home":     "go home bjp wins top 10 go home",
 		"#lovemusic #therapist #mankibaat":     "love music therapist mankibaat",
@@ -127,6 +129,18 @@ func TestChunks(t *testing.T) {
 	}
 	if want := []string{"a", "long", "word", "f u c k!", `"o k a y"`, "a", "b", "cd", "i", "a", "m'n"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestALongRunIsCutBetweenCharacters(t *testing.T) {
+	text, n, covered := strings.Repeat("நன்றி", 3000), standard(), 0
+	for start, end := n.NextChunk(text, 0); start < end; start, end = n.NextChunk(text, end) {
+		if covered += end - start; end-start > maxChunk || !utf8.ValidString(text[start:end]) {
+			t.Fatalf("a chunk runs from %d to %d", start, end)
+		}
+	}
+	if covered != len(text) {
+		t.Errorf("the chunks cover %d of %d bytes", covered, len(text))
 	}
 }
 

@@ -179,6 +179,9 @@ func urlLength(cs chars) (size int) {
 			continue
 		}
 		for cs.at(size).class != space && cs[size].class != emoji && !cs[size].isOneOf(`"<>`) {
+			if cs[size].r == ',' && cs.at(size+1).isLetter() { // people type on after a comma
+				break
+			}
 			size++
 		}
 		for cs[size-1].isOneOf(".,;:!?)]'”’…") {
