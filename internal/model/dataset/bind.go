@@ -52,7 +52,7 @@ func (b *binder) unknownTargets() []float64 {
 }
 
 func (b *binder) bindClasses() error {
-	c := b.count(b.Rows)
+	c := b.count(b.Rows, 0)
 	targets, err := b.meanings(c)
 	if err != nil {
 		return err
@@ -64,6 +64,8 @@ func (b *binder) bindClasses() error {
 			b.aside.add(droppedByMap, row)
 		case blank(l.key):
 			b.aside.add(noLabel, row)
+		case targets[l.key] == nil && c.strays > mostLabels:
+			b.aside.add(Count(c.strays, "stray label"), row)
 		case targets[l.key] == nil:
 			b.aside.add(fmt.Sprintf("the stray label %s, which --map can rename", Quoted(c.names[l.key])), row)
 		default:
@@ -78,10 +80,20 @@ func (b *binder) meanings(c census) (map[string][]float64, error) {
 	targets := map[string][]float64{}
 	two := b.task.Kind == model.TwoClasses
 	votes := two && c.votes()
-	keys := Commonest(c.counts)
+	keys, column := Commonest(c.counts), b.LabelColumns[0]
+	reversed := votes && pair("1", column, b.task.Labels) == 1
+	if reversed {
+		b.notes = append(b.notes, fmt.Sprintf("reading column %q as shares of votes for %q", column, b.task.Labels[1]))
+	}
+	// Beside a 0, a -1 is a class of its own, or marks a row that has no label.
+	hasZero := c.counts["0"] > 0 && !c.stray("0")
+	freeText := c.freeText()
 	var paired, unknown []string
 	for _, key := range keys {
 		if vote, ok := share(key); votes && ok {
+			if reversed {
+				vote = 1 - vote
+			}
 			targets[key] = b.unknownTargets()
 			targets[key][0] = vote
 			continue
@@ -90,8 +102,8 @@ func (b *binder) meanings(c census) (map[string][]float64, error) {
 		if class < 0 && c.stray(key) && (b.holdsEveryClass(targets) || !two) {
 			continue
 		}
-		if class < 0 && two {
-			if class = pair(key, b.task.Labels); class >= 0 {
+		if class < 0 && two && !freeText && (key != "-1" || !hasZero) {
+			if class = pair(key, column, b.task.Labels); class >= 0 {
 				paired = append(paired, fmt.Sprintf("%s as %q", Quoted(c.names[key]), b.task.Labels[class]))
 			}
 		}
@@ -102,7 +114,7 @@ func (b *binder) meanings(c census) (map[string][]float64, error) {
 		}
 	}
 	if len(unknown) > 0 || len(targets) == 0 && len(keys) > 0 {
-		return nil, b.mismatch(c.namesOf(keys))
+		return nil, b.mismatch(c)
 	}
 	if len(paired) > 0 {
 		b.notes = append(b.notes, "reading "+strings.Join(paired, ", ")+" (change it with --map)")
@@ -129,29 +141,19 @@ func (b *binder) classTargets(class int) []float64 {
 	return targets
 }
 
-// mismatch explains labels that the model lacks, with a --map to start from.
-func (b *binder) mismatch(names []string) error {
-	unknown := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return IndexOf(b.task.Labels, name) >= 0 })
-	problem := fmt.Sprintf("%s has the labels %s, but the model has %s", b.Name, Quoted(unknown...), Quoted(b.task.Labels...))
-	if strings.ContainsAny(Quoted(unknown...), "(…") {
-		return fmt.Errorf("%s: name the right column with --label-column, or pair them with --map FROM=TO", problem)
-	}
-	// The commonest label is most often the negative class, which stands last.
-	free := slices.DeleteFunc(slices.Clone(b.task.Labels), func(label string) bool { return IndexOf(names, label) >= 0 })
-	if len(free) == 0 {
-		free = b.task.Labels[:1]
+// mismatch explains labels that the model lacks. Its --map leaves the classes open, as a guess would be pasted unread.
+func (b *binder) mismatch(c census) error {
+	unknown := slices.DeleteFunc(c.namesOf(Commonest(c.counts)), func(name string) bool { return IndexOf(b.task.Labels, name) >= 0 })
+	if c.freeText() || len(unknown) > mostLabels || strings.Contains(Quoted(unknown...), longText) {
+		return fmt.Errorf("%s: column %q has %s besides the model's %s: name the right column with --label-column, or pair them with --map FROM=TO",
+			b.Name, b.LabelColumns[0], Count(len(unknown), "value"), Quoted(b.task.Labels...))
 	}
 	var flags []string
-	for i, name := range unknown {
-		to := free[max(len(free)-1-i, 0)]
-		if s := senseOf(name); s.known() && len(free) == 2 && b.task.Kind == model.TwoClasses {
-			if to = free[1]; s.yes {
-				to = free[0]
-			}
-		}
-		flags = append(flags, "--map "+shellWord(name+"="+to))
+	for _, name := range unknown {
+		flags = append(flags, "--map "+shellWord(name+"=CLASS"))
 	}
-	return fmt.Errorf("%s: say how they pair, for example %s", problem, strings.Join(flags, " "))
+	return fmt.Errorf("%s has the labels %s, but the model has %s: put one of those for each CLASS in %s%s",
+		b.Name, Quoted(unknown...), Quoted(b.task.Labels...), strings.Join(flags, " "), c.emptyAdvice())
 }
 
 func shellWord(s string) string {
@@ -187,7 +189,7 @@ func (b *binder) bindColumns() error {
 			if !ok {
 				if vote, ok = share(l.key); !ok {
 					return fmt.Errorf("%s: column %q holds %s, but each of several labels takes yes, no, a share from 0 to 1 or a blank: "+
-						"rename it with --map, or pick one column with --label-column", row.Place(), b.LabelColumns[column], Quoted(l.name))
+						"rename it with --map, or pick one column with --label-column", row.Place(), b.LabelColumns[column], b.count(b.Rows, column).quoted(l.name))
 				}
 				shares[l.key] = vote
 			}

@@ -16,6 +16,8 @@ type Table struct {
 	// Name says where the rows came from, for messages.
 	Name         string
 	LabelColumns []string
+	// Shares says that a label column holds shares of its name, even if each is 0 or 1.
+	Shares bool
 	// ContextColumn names the column that the rows' context came from, and UnusedContext
 	// one that looks like context but was not read.
 	ContextColumn, UnusedContext string
@@ -112,14 +114,19 @@ func Thousands(n int) string {
 	return fmt.Sprintf("%s,%03d", Thousands(n/1000), n%1000)
 }
 
+const (
+	mostLabels = 12 // that a message lists
+	longText   = "(a long text)"
+)
+
 // Quoted lists labels for a message. A long one may be a comment in the wrong column,
 // and comments stay out of logs.
 func Quoted(labels ...string) string {
-	const mostLabels, longestLabel = 12, 48
+	const longestLabel = 48
 	var list []string
 	for _, label := range labels[:min(len(labels), mostLabels)] {
 		if len(label) > longestLabel || strings.Count(label, " ") > 5 {
-			list = append(list, "(a long text)")
+			list = append(list, longText)
 		} else {
 			list = append(list, fmt.Sprintf("%q", label))
 		}

@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -38,12 +39,13 @@ func Infer(t Table, choices Choices) (task model.Task, notes []string, err error
 
 func inferClasses(t Table, choices Choices) (task model.Task, notes []string, err error) {
 	renamer := newRenamer(choices.Map)
-	c, column := renamer.count(t.Rows), t.LabelColumns[0]
-	if c.votes() {
-		if task = (model.Task{Kind: model.TwoClasses, Labels: []string{column, "not_" + column}}); choices.Positive != "" {
-			task.Labels = []string{choices.Positive, "not_" + choices.Positive}
+	c, column := renamer.count(t.Rows, 0), t.LabelColumns[0]
+	if c.votes() || t.Shares {
+		name := cmp.Or(choices.Positive, column)
+		if task = (model.Task{Kind: model.TwoClasses, Labels: []string{name, opposite(name)}}); choices.Positive == "" && asksIfHarmless(column) {
+			slices.Reverse(task.Labels)
 		}
-		return task, []string{fmt.Sprintf("column %q holds shares of votes for %q (rename it with --positive)", column, task.Labels[0])}, nil
+		return task, []string{fmt.Sprintf("column %q holds shares of votes, and the positive class is %q (rename it with --positive)", column, task.Labels[0])}, nil
 	}
 	all := Commonest(c.counts)
 	classes := c.namesOf(slices.DeleteFunc(slices.Clone(all), c.stray))
@@ -56,15 +58,19 @@ func inferClasses(t Table, choices Choices) (task model.Task, notes []string, er
 	case c.measures():
 		return task, nil, fmt.Errorf("%s: column %q holds amounts, not classes: scale them to shares from 0 to 1, "+
 			"or name another column with --label-column", t.Name, column)
-	case len(classes) > MaxClasses || len(all) > 10 && len(all) > c.total/2:
-		return task, nil, fmt.Errorf("%s: column %q has %s different values, too many for classes (the limit is %d): "+
-			"name another with --label-column", t.Name, column, Thousands(len(all)), MaxClasses)
+	case len(classes) > MaxClasses || len(all) > 10 && len(all) > c.total/2 || len(all) > 1 && c.freeText():
+		return task, nil, fmt.Errorf("%s: column %q has %s different values in %s, too many for classes (the limit is %d): "+
+			"name another with --label-column", t.Name, column, Thousands(len(all)), Count(c.total, "row"), MaxClasses)
 	case len(all) == 1:
-		return task, nil, fmt.Errorf("%s has only one class, %s: add rows of another", t.Name, Quoted(classes...))
+		return task, nil, fmt.Errorf("%s has only one class, %s: add rows of another%s", t.Name, c.quoted(classes...), c.emptyAdvice())
 	case len(classes) < 2:
 		return task, nil, fmt.Errorf("%s has only one class with enough rows to learn from: add rows of %s",
 			t.Name, Quoted(c.namesOf(all[len(classes):])...))
 	case len(classes) == 2:
+		// Classes called 1 and 0 would be read the wrong way round wherever the column's name is not at hand.
+		if asksIfHarmless(column) && isAnswer(fold(classes[0])) && isAnswer(fold(classes[1])) && IndexOf(classes, choices.Positive) < 0 {
+			classes = []string{column, opposite(column)}
+		}
 		return twoClasses(classes, choices.Positive)
 	}
 	if err := checkPool(t, renamer); err != nil {
@@ -83,7 +89,7 @@ func checkPool(t Table, r *renamer) error {
 		for end < len(rows) && rows[end].File == file {
 			end++
 		}
-		c := r.count(rows[:end])
+		c := r.count(rows[:end], 0)
 		classes := c.namesOf(slices.DeleteFunc(Commonest(c.counts), c.stray))
 		switch rows = rows[end:]; {
 		case len(classes) < 2:
@@ -93,7 +99,7 @@ func checkPool(t Table, r *renamer) error {
 			pooled = append(pooled, classes...)
 		default:
 			return fmt.Errorf("%s shares none of its labels, %s, with %s: give them the same names with --map FROM=TO",
-				file, Quoted(classes...), firstFile)
+				file, c.quoted(classes...), firstFile)
 		}
 	}
 	return nil

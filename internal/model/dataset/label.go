@@ -151,18 +151,22 @@ type census struct {
 	counts map[string]int    // by key, without blanks and dropped rows
 	names  map[string]string // each key's commonest spelling
 	total  int
+	empty  int // cells with nothing in them
+	strays int // different stray labels
 	// longTail is set when the rare labels together are too many to be slips.
 	longTail bool
 }
 
-func (r *renamer) count(rows []Row) census {
+func (r *renamer) count(rows []Row, column int) census {
 	c := census{counts: map[string]int{}, names: map[string]string{}}
 	spellings := map[string]int{}
 	for i := range rows {
-		if l := r.read(rows[i].Labels[0]); !blank(l.key) {
+		if l := r.read(rows[i].Labels[column]); !blank(l.key) {
 			c.counts[l.key]++
 			c.total++
 			spellings[l.name]++
+		} else if l.key == "" && !l.dropped {
+			c.empty++
 		}
 	}
 	for _, name := range slices.Backward(Commonest(spellings)) {
@@ -173,6 +177,7 @@ func (r *renamer) count(rows []Row) census {
 	for key, count := range c.counts {
 		if c.stray(key) {
 			rare += count
+			c.strays++
 		}
 	}
 	c.longTail = float64(rare) > mostStrayShare*float64(c.total)
@@ -185,6 +190,35 @@ func (c census) namesOf(keys []string) []string {
 		names[i] = c.names[key]
 	}
 	return names
+}
+
+// freeText reports whether the values are mostly distinct, so that they may be comments in the wrong column.
+func (c census) freeText() bool {
+	if distinct := len(c.counts); distinct <= c.total/2 || distinct <= 2 && distinct < c.total {
+		return false
+	}
+	for key := range c.counts {
+		if _, number := Number(key); !number && (!senseOf(key).known() || strings.Count(key, " ") > 1) {
+			return true
+		}
+	}
+	return false
+}
+
+// quoted lists some of the column's labels for a message, or only counts them if they may be comments.
+func (c census) quoted(names ...string) string {
+	if c.freeText() {
+		return Count(len(names), "unshown value")
+	}
+	return Quoted(names...)
+}
+
+// emptyAdvice ends a message about a column that may mark one class and leave the other empty.
+func (c census) emptyAdvice() string {
+	if c.empty == 0 {
+		return ""
+	}
+	return "; if an empty label means a class, add --map =CLASS"
 }
 
 // votes reports whether the column holds shares of votes rather than classes.

@@ -71,10 +71,22 @@ func TestPairingWithAModel(t *testing.T) {
 		{"abusive|clean", "OFF|NOT", ""},
 		{"1|0", "toxic|non-toxic", ""},
 		{"spam|not_spam", "1|0", ""},
-		{"abusive|clean", "sarcastic|sincere", "--map sarcastic=abusive --map sincere=clean"},
-		{"abusive|clean", "it's bad|clean", `--map 'it'\''s bad=abusive'`},
+		{"abusive|clean", "sarcastic|sincere", "--map sarcastic=CLASS --map sincere=CLASS"},
+		{"abusive|clean", "it's bad|clean", `--map 'it'\''s bad=CLASS'`},
 		{"clean|abusive", "1|0", "--map"},
-		{"cat|dog", "1|0", "--map 0=dog --map 1=cat"},
+		{"cat|dog", "1|0", "--map 0=CLASS --map 1=CLASS"},
+		{"abusive|clean", "hate|hate-free", ""},
+		{"abusive|clean", "not ok|harmless remark", ""},
+		{"abusive|clean", "offensive_not_targeted|is not toxic", ""},
+		{"abusive|clean", "toxic_yes|toxic_no", ""},
+		{"abusive|clean", "हाँ|नहीं", ""},
+		{"abusive|clean", "ஆம்|இல்லை", ""},
+		{"abusive|clean", "അതെ|അല്ല", ""},
+		{"abusive|clean", "1|-1", ""},
+		{"abusive|clean", "1|0|-1", "--map -1=CLASS --map 0=CLASS --map 1=CLASS"},
+		{"1|0", "1|0|-1", "--map -1=CLASS"},
+		{"abusive|clean", "positive|negative", "--map negative=CLASS --map positive=CLASS"},
+		{"abusive|clean", "x|", "--map x=CLASS; if an empty label means a class, add --map =CLASS"},
 	} {
 		set, _, err := Bind(column(c.file), model.Task{Kind: model.TwoClasses, Labels: strings.Split(c.model, "|")}, nil, nil)
 		if c.advice != "" {
@@ -85,9 +97,72 @@ func TestPairingWithAModel(t *testing.T) {
 	}
 }
 
+var abuse = model.Task{Kind: model.TwoClasses, Labels: []string{"abusive", "clean"}}
+
+func TestAColumnsNameSaysWhatYesMeans(t *testing.T) {
+	for _, c := range []struct {
+		column, labels, positive string
+		targets                  []float64
+	}{
+		{"is_toxic", "1|0", "1", []float64{1, 0}},
+		{"is_clean", "1|0|0", "not_is_clean", []float64{0, 1}},
+		{"approved", "True|True|False", "not_approved", []float64{0, 0}},
+		{"not_toxic", "yes|no", "toxic", []float64{0, 1}},
+		{"hate_free", "0.25|1", "not_hate_free", []float64{0.75, 0}},
+	} {
+		table := column(c.labels)
+		table.LabelColumns = []string{c.column}
+		trained, _, err := Infer(table, Choices{})
+		if err != nil || trained.Labels[0] != c.positive || SoundsHarmless(c.positive) {
+			t.Fatalf("%s: got %v, %v", c.column, trained, err)
+		}
+		for _, task := range []model.Task{trained, abuse} {
+			if set, _, err := Bind(table, task, nil, nil); err != nil || !slices.Equal(set.Targets.Data[:2], c.targets) {
+				t.Errorf("%s for %v: got %v, %v", c.column, task.Labels, set.Targets.Data, err)
+			}
+		}
+	}
+	table := column("1|0")
+	table.LabelColumns = []string{"is_sarcastic"}
+	_, _, err := Bind(table, abuse, nil, nil)
+	wantError(t, err, "--map 1=CLASS")
+}
+
+func TestAMapGivesEmptyLabelsAClass(t *testing.T) {
+	_, _, err := Infer(column("x|"), Choices{})
+	wantError(t, err, "--map =CLASS")
+	m, _ := ParseMap([]string{"x=abusive", "=clean"})
+	if set, _, err := Bind(column("x|"), abuse, nil, m); err != nil || !slices.Equal(set.Targets.Data[:2], []float64{1, 0}) {
+		t.Errorf("got %v, %v", set.Targets.Data, err)
+	}
+}
+
 func TestCommentsInTheLabelColumnAreNotQuoted(t *testing.T) {
-	_, _, err := Bind(column("a private remark that runs on for many words"), model.Task{Kind: model.TwoClasses, Labels: []string{"a", "b"}}, nil, nil)
-	wantError(t, err, "has the labels (a long text)")
+	several := model.Task{Kind: model.SeveralLabels, Labels: []string{"hate", "threat"}}
+	for _, rows := range []int{1, 2, 5, 40} {
+		table := column("a|a|a|a|a|a|a|a")
+		table.Rows = table.Rows[:rows]
+		for i := range table.Rows {
+			table.Rows[i].Labels = []string{fmt.Sprint("secret ", i)}
+		}
+		_, _, training := Infer(table, Choices{})
+		_, _, ofTwo := Bind(table, abuse, nil, nil)
+		_, _, ofSeveral := Bind(table, several, nil, nil)
+		survey, _ := NewSurvey(table, nil)
+		if said := fmt.Sprint(training, ofTwo, ofSeveral, survey.Task); strings.Contains(said, "secret") || strings.Contains(said, "<nil>") {
+			t.Errorf("of %d rows: %s", rows, said)
+		}
+	}
+	_, _, err := Bind(column("a private remark that runs on for many words"), abuse, nil, nil)
+	wantError(t, err, "has 1 value besides")
+
+	table := column(strings.Repeat("abusive|clean|", 30))
+	for i := range 20 {
+		table.Rows[i].Labels = []string{fmt.Sprint("secret ", i)}
+	}
+	if _, remarks, err := Bind(table, abuse, nil, nil); err != nil || !strings.HasPrefix(remarks.Warnings[0], "20 rows set aside: 20 stray labels") {
+		t.Errorf("got %v, %v", remarks, err)
+	}
 }
 
 func TestSeveralLabelsTakeSharesAndBlanks(t *testing.T) {

@@ -24,12 +24,16 @@ const (
 func (s sense) known() bool { return s.topic != unknownTopic }
 
 var (
+	// Answers say yes or no to whatever their column's name asks: in English, Hindi, Tamil and Malayalam.
+	yeses = []string{"1", "yes", "y", "true", "हाँ", "हां", "haan", "ஆம்", "ஆமாம்", "അതെ", "ഉണ്ട്"}
+	noes  = []string{"0", "no", "n", "false", "नहीं", "नही", "nahi", "nahin", "இல்லை", "അല്ല", "ഇല്ല"}
 	// HOF, OFF, OAG, CAG and NAG are the codes of the HASOC, OLID and TRAC tasks.
 	wholeNames = map[sense][]string{
-		{anyTopic, true}:   {"1", "yes", "y", "true", "t", "flagged"},
-		{anyTopic, false}:  {"0", "-1", "no", "n", "false", "f", "not", "none", "neither", "normal", "neutral"},
-		{harm, true}:       {"hof", "off", "oag", "cag", "bad", "unsafe"},
-		{harm, false}:      {"nag", "clean", "ok", "okay", "safe", "benign", "harmless", "civil", "acceptable", "fine", "good"},
+		{anyTopic, true}:  {"t", "flagged"},
+		{anyTopic, false}: {"-1", "f", "not", "none", "neither", "normal", "neutral"},
+		{harm, true}:      {"hof", "off", "oag", "cag", "bad", "unsafe", "inappropriate"},
+		{harm, false}: {"nag", "clean", "ok", "okay", "safe", "benign", "harmless", "civil", "acceptable", "fine", "good",
+			"approved", "allowed", "accepted", "appropriate", "polite", "inoffensive"},
 		{sarcasm, false}:   {"sincere", "literal"},
 		{sentiment, true}:  {"positive", "pos"},
 		{sentiment, false}: {"negative", "neg"},
@@ -37,31 +41,60 @@ var (
 	stems = map[topic][]string{
 		harm: {"abus", "hate", "toxic", "offen", "insult", "obscen", "profan", "threat", "harass", "harm", "bully",
 			"cyberbully", "aggress", "hostil", "sexis", "racis", "misogyn", "homophob", "vulgar", "rude"},
-		sarcasm: {"sarcas", "iron"},
+		sarcasm:   {"sarcas", "iron"},
+		sentiment: {"sentiment", "polarity"},
 	}
+	denials = []string{"not", "non", "no", "neither", "without", "free", "anti", "counter", "false", "0"}
 )
 
 func senseOf(label string) sense {
 	key := fold(label)
+	if s := wholeSense(key); s.known() {
+		return s
+	}
+	words := strings.FieldsFunc(key, func(r rune) bool { return strings.ContainsRune(" _-.:=", r) })
+	yes, alone := true, true
+	for i, word := range words {
+		if s := wholeSense(word); alone && i == len(words)-1 && s.topic > anyTopic {
+			return sense{s.topic, s.yes == yes} // as in is_clean and not_ok
+		}
+		if s := stemSense(word); s.known() {
+			// A denial that follows counts in hate_free and toxic_no, but not in offensive_not_targeted.
+			rest := words[i+1:]
+			denied := len(rest) > 0 && rest[0] == "free" || len(rest) == 1 && slices.Contains(denials, rest[0])
+			return sense{s.topic, (s.yes == yes) != denied}
+		}
+		if slices.Contains(denials, word) {
+			yes = !yes
+		} else if word != "is" {
+			alone = false
+		}
+	}
+	return sense{}
+}
+
+func isAnswer(key string) bool { return slices.Contains(yeses, key) || slices.Contains(noes, key) }
+
+func wholeSense(key string) sense {
+	if isAnswer(key) {
+		return sense{anyTopic, slices.Contains(yeses, key)}
+	}
 	for s, names := range wholeNames {
 		if slices.Contains(names, key) {
 			return s
 		}
 	}
-	words := strings.FieldsFunc(key, func(r rune) bool { return strings.ContainsRune(" _-.", r) })
-	denied := false
-	for i, word := range words {
-		for _, denial := range []string{"not", "non", "no"} {
-			if rest, ok := strings.CutPrefix(word, denial); ok && (rest == "" && i == 0 || topicOf(rest) != unknownTopic) {
-				word, denied = rest, true
-				break
-			}
-		}
-		if t := topicOf(word); t != unknownTopic {
-			return sense{t, !denied}
+	return sense{}
+}
+
+// stemSense reads one word, which may hold its own denial, as nontoxic and hatefree do.
+func stemSense(word string) sense {
+	for _, denial := range denials {
+		if rest, ok := strings.CutPrefix(word, denial); ok && topicOf(rest) != unknownTopic {
+			return sense{topicOf(rest), false}
 		}
 	}
-	return sense{}
+	return sense{topicOf(word), !strings.HasSuffix(word, "free") && !strings.HasSuffix(word, "less")}
 }
 
 func topicOf(word string) topic {
@@ -77,6 +110,20 @@ func topicOf(word string) topic {
 func denies(label, other string) bool {
 	rest, ok := strings.CutSuffix(fold(label), fold(other))
 	return ok && slices.Contains([]string{"not", "non", "no"}, strings.TrimRight(rest, " _-"))
+}
+
+// opposite names the other class: not_spam for spam, and spam for not_spam.
+func opposite(label string) string {
+	if rest, denied := strings.CutPrefix(label, "not_"); denied {
+		return rest
+	}
+	return "not_" + label
+}
+
+// asksIfHarmless reports whether a yes in a column means all is well, as in is_clean.
+func asksIfHarmless(column string) bool {
+	s := senseOf(column)
+	return s.topic > anyTopic && !s.yes
 }
 
 // positiveOf picks the class to flag, given the commoner and the rarer of two.
@@ -104,7 +151,7 @@ func mergeYesAndNo(classes []string) []string {
 	var merged []string
 	met := map[bool]bool{}
 	for _, class := range classes {
-		if !slices.Contains([]string{"1", "yes", "y", "true", "0", "no", "n", "false"}, fold(class)) {
+		if !isAnswer(fold(class)) {
 			return classes
 		}
 		if yes := senseOf(class).yes; !met[yes] {
@@ -128,9 +175,16 @@ func harmlessOf(classes []string) string {
 	return ""
 }
 
-// pair finds which of two classes a label evidently means, or -1.
-func pair(label string, classes []string) int {
-	own := senseOf(label)
+// pair finds which of two classes a folded label evidently means in its column, or -1.
+func pair(key, column string, classes []string) int {
+	own, asked := senseOf(key), senseOf(column)
+	answer := isAnswer(key) || slices.Contains([]string{"t", "f", "-1"}, key)
+	if named := IndexOf(classes, column); answer && named >= 0 {
+		if own.yes {
+			return named
+		}
+		return 1 - named
+	}
 	senses := []sense{senseOf(classes[0]), senseOf(classes[1])}
 	if !own.known() || SoundsHarmless(classes[0]) || senses[1].yes {
 		return -1 // with a harmless class as the positive one, a yes could mean either
@@ -138,6 +192,9 @@ func pair(label string, classes []string) int {
 	about := max(senses[0].topic, senses[1].topic)
 	if about == unknownTopic && !denies(classes[1], classes[0]) {
 		return -1 // nothing says which of "cat" and "dog" is the yes
+	}
+	if answer && (about > anyTopic && asked.topic > anyTopic || about == unknownTopic && asksIfHarmless(column)) {
+		own = sense{asked.topic, own.yes == asked.yes}
 	}
 	if own.topic != anyTopic && about != anyTopic && own.topic != about {
 		return -1

@@ -105,11 +105,13 @@ func TestTheOldestRowsTrain(t *testing.T) {
 func TestReadTimes(t *testing.T) {
 	for cells, problem := range map[string]string{
 		"9|10|1700000000": "",
-		"2024-01-02T01:00:00+05:30|2024-01-01 23:00|2 Jan 2024": "",
-		"02/01/2024|01/02/2024|13/02/2024":                      "",
-		"1/2/2024 9:00 AM|1/2/2024 1:00 PM|1/13/2024":           "",
-		"01/02/2024|03/02/2024":                                 "day first or month first",
-		"2024-01-01|yesterday":                                  `row 2: cannot read the time "yesterday"`,
+		"2024-01-02T01:00:00+05:30|2024-01-01 23:00|2 Jan 2024":         "",
+		"02/01/2024|01/02/2024|13/02/2024":                              "",
+		"1/2/2024 9:00 AM|1/2/2024 1:00 PM|1/13/2024":                   "",
+		"01/02/2024|03/02/2024":                                         "day first or month first",
+		"2024-01-01|yesterday":                                          "row 2: cannot read the time: write",
+		"Sun Dec 31 23:00:00 +0000 2023|Mon Jan 01 00:00:00 +0000 2024": "",
+		"Mon, 01 Jan 2024 03:00:00 +0530|Sun, 31 Dec 2023 23:00:00 GMT": "",
 	} {
 		var rows []*Row
 		for i, cell := range strings.Split(cells, "|") {

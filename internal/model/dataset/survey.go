@@ -8,7 +8,7 @@ import (
 
 // Survey is a table's labels as training would read them, with the rows that it would leave out.
 type Survey struct {
-	// Task lists the labels even if they are unfit, unless they are too many.
+	// Task lists the labels even if they are unfit, unless they are too many or may be comments.
 	Task model.Task
 	Set  Set
 	// Unfit says why no model can be trained on the label column, if that is so.
@@ -27,10 +27,10 @@ func NewSurvey(t Table, m Map) (s Survey, err error) {
 		return s, nil
 	}
 	r := newRenamer(m)
-	c := r.count(t.Rows)
+	c := r.count(t.Rows, 0)
 	if s.Task, _, s.Unfit = Infer(t, Choices{Map: m}); s.Unfit != nil {
 		classes := slices.DeleteFunc(Commonest(c.counts), c.stray)
-		if len(classes) == 0 || len(c.counts) > MaxClasses {
+		if len(classes) == 0 || len(c.counts) > MaxClasses || c.freeText() {
 			return s, nil
 		}
 		s.Task = model.Task{Kind: model.ManyClasses, Labels: c.namesOf(classes)}

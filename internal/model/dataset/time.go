@@ -35,7 +35,8 @@ func cutByTime(s Set, bundles [][]int, shares Shares) (members [3][]int, err err
 func readTimes(rows []*Row) ([]float64, error) {
 	readers := []func(string) (float64, bool){
 		Number,
-		dateReader("2006-1-2", "2006/1/2", "2006-1", "2 Jan 2006", "2-Jan-2006", "2 January 2006", "Jan 2, 2006", "January 2, 2006"),
+		dateReader("2006-1-2", "2006/1/2", "2006-1", "2 Jan 2006", "2-Jan-2006", "2 January 2006", "Jan 2, 2006", "January 2, 2006",
+			"Mon, 2 Jan 2006", time.RubyDate), // RFC 1123, and Twitter's form
 		dateReader("2/1/2006", "2-1-2006", "2.1.2006"),
 		dateReader("1/2/2006", "1-2-2006"),
 	}
@@ -60,8 +61,8 @@ func readTimes(rows []*Row) ([]float64, error) {
 		found = times
 	}
 	if found == nil {
-		return nil, fmt.Errorf("%s: cannot read the time %s: write every time as a number, or as 2024-12-31 23:59:59",
-			rows[furthest].Place(), Quoted(rows[furthest].Time))
+		return nil, fmt.Errorf("%s: cannot read the time: write every time as a number, or as 2024-12-31 23:59:59",
+			rows[furthest].Place())
 	}
 	return found, nil
 }
@@ -70,7 +71,7 @@ func dateReader(dates ...string) func(string) (float64, bool) {
 	var layouts []string
 	for _, date := range dates {
 		for _, clock := range []string{"", "T15:04:05", " 15:04:05", "T15:04", " 15:04", " 3:04 PM", " 3:04:05 PM"} {
-			for _, zone := range []string{"", "Z07:00", "Z0700", " Z0700", "Z07", " UTC"} {
+			for _, zone := range []string{"", "Z07:00", "Z0700", " Z0700", "Z07", " UTC", " GMT"} {
 				layouts = append(layouts, date+clock+zone)
 			}
 		}
