@@ -90,6 +90,21 @@ func TestTrainOnSharesFromTheBuiltInModel(t *testing.T) {
 	}
 }
 
+func TestOneShareNamesTheClasses(t *testing.T) {
+	rows := examples(300, 1)
+	for i, e := range rows {
+		rows[i].Label, rows[i].Shares = "", map[string]float64{"toxic": map[string]float64{"abusive": 1}[e.Label]}
+	}
+	m, report, err := tameez.Train(t.Context(), rows, tameez.TrainOptions{})
+	if must(t, err); !slices.Equal(m.Labels(), []string{"toxic", "not_toxic"}) || !strings.Contains(strings.Join(report.Notes, ";"), `class is "toxic"`) {
+		t.Errorf("got %v, %q", m.Labels(), report.Notes)
+	}
+	report, err = m.Evaluate(t.Context(), rows, tameez.EvaluateOptions{})
+	if must(t, err); report.AUC < 0.9 || !strings.Contains(strings.Join(report.Notes, ";"), `"1" as "toxic"`) {
+		t.Errorf("got %v, %q", report.AUC, report.Notes)
+	}
+}
+
 func TestMistakesAreErrors(t *testing.T) {
 	mixed := append(examples(50, 1), tameez.Example{Shares: map[string]float64{"rude": 1}})
 	for want, c := range map[string]struct {

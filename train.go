@@ -20,7 +20,8 @@ type Example struct {
 	// Label is the comment's class.
 	Label string
 	// Shares gives each of several labels a 0, a 1 or its share of the votes.
-	// A label that is left out is unknown.
+	// A label that is left out is unknown. One name alone, such as toxic, gives the
+	// classes toxic and not_toxic.
 	Shares map[string]float64
 }
 
@@ -52,15 +53,16 @@ type TrainOptions struct {
 }
 
 // Train fits a model, and reports on the test examples or, without any, on the validation
-// examples. The report's Warnings also name the examples that were set aside.
+// examples. The report's Warnings also name the examples that were set aside, and its
+// Notes tell what was chosen.
 func Train(ctx context.Context, examples []Example, o TrainOptions) (*Model, Report, error) {
-	var notes []string
+	var said remarks
 	r := workflow.TrainRequest{
 		Choices: dataset.Choices{Positive: o.Positive, Harmless: o.Harmless},
 		Plan:    dataset.Plan{Seed: o.Seed, Threads: o.Threads},
 		Terms:   lexiconTerms(o.Terms),
 		Allow:   o.Allow,
-		Voice:   workflow.Voice{Warn: func(note string) { notes = append(notes, note) }},
+		Voice:   said.voice(),
 	}
 	var err error
 	switch {
@@ -88,8 +90,7 @@ func Train(ctx context.Context, examples []Example, o TrainOptions) (*Model, Rep
 	if err != nil {
 		return nil, Report{}, err
 	}
-	trained.Report.Warnings = append(notes, trained.Report.Warnings...)
-	return &Model{trained.Model, o.Threads}, trained.Report, nil
+	return &Model{trained.Model, o.Threads}, said.addTo(trained.Report), nil
 }
 
 // EvaluateOptions steer an evaluation.
@@ -108,13 +109,27 @@ func (m *Model) Evaluate(ctx context.Context, examples []Example, o EvaluateOpti
 	if err != nil {
 		return Report{}, err
 	}
-	var notes []string
+	var said remarks
 	report, err := workflow.Evaluate(ctx, m.inner, workflow.EvalRequest{
 		Data: data, Map: o.Map, By: o.By != "", Prevalence: o.Prevalence, Threads: m.threads,
-		Voice: workflow.Voice{Warn: func(note string) { notes = append(notes, note) }},
+		Voice: said.voice(),
 	})
-	report.Warnings = append(notes, report.Warnings...)
-	return report, err
+	return said.addTo(report), err
+}
+
+// remarks gathers what the command would print as it runs.
+type remarks struct{ notes, warnings []string }
+
+func (r *remarks) voice() workflow.Voice {
+	return workflow.Voice{
+		Note: func(line string) { r.notes = append(r.notes, line) },
+		Warn: func(line string) { r.warnings = append(r.warnings, line) },
+	}
+}
+
+func (r *remarks) addTo(report Report) Report {
+	report.Notes, report.Warnings = r.notes, append(r.warnings, report.Warnings...)
+	return report
 }
 
 // tabulate lays examples out as a file's rows, so that their labels are read by the same rules.
@@ -128,7 +143,7 @@ func tabulate(name string, examples []Example, field string) (dataset.Table, err
 			labels[label] = true
 		}
 	}
-	t := dataset.Table{Name: name, LabelColumns: slices.Sorted(maps.Keys(labels)), Rows: make([]dataset.Row, len(examples))}
+	t := dataset.Table{Name: name, LabelColumns: slices.Sorted(maps.Keys(labels)), Shares: len(labels) > 0, Rows: make([]dataset.Row, len(examples))}
 	for i, e := range examples {
 		row := dataset.Row{Comment: model.Comment(e.Comment), Group: e.Meta[field], By: e.Meta[field], File: name, Number: i + 1}
 		if len(labels) == 0 {

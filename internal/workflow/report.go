@@ -24,6 +24,8 @@ type Report struct {
 	TrainedOn int      `json:"trained_on"`
 	Unseen    *Figures `json:"unseen,omitempty"`
 	Warnings  []string `json:"warnings"`
+	// Notes tells what was chosen for a caller of the Go package, such as how labels were paired.
+	Notes []string `json:"notes,omitempty"`
 }
 
 // Figures is the overall figures for some rows, each with its 95% interval.
