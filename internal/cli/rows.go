@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
 	"github.com/spf13/pflag"
 
 	"github.com/tameez/tameez/internal/catalog"
@@ -57,13 +58,29 @@ func (f *rowFlags) check(args []string) error {
 	case len(f.texts) > 0 && f.Want.Extra != nil:
 		return errors.New("--keep copies the columns of a file, and -t has none")
 	}
-	ending := strings.ToLower(filepath.Ext(strings.TrimSuffix(f.output, ".gz")))
+	ending, _ := endings(f.output)
+	if slices.Contains(binaryEndings, ending) {
+		return fmt.Errorf("cannot write %s files: end the name in .csv or .jsonl, with .gz or .zst to compress it", ending)
+	}
 	byEnding, known := map[string]string{"": "table", ".txt": "table", ".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl"}[ending]
 	if !known && f.format.value == "" {
 		return fmt.Errorf("cannot tell a format from %s: end it in .csv or .jsonl, or give --format", f.output)
 	}
 	f.format.value = cmp.Or(f.format.value, byEnding)
 	return f.Validate()
+}
+
+// binaryEndings promise what no --format gives.
+var binaryEndings = []string{".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".docx", ".pdf", ".parquet", ".feather", ".arrow", ".orc", ".avro",
+	".db", ".sqlite", ".pkl", ".zip", ".tar", ".tgz", ".7z", ".bz2", ".xz", ".lz4", ".br"}
+
+// endings gives the ending of an output's format, and that of its compression if it has one.
+func endings(path string) (format, packing string) {
+	name := strings.ToLower(path)
+	if last := filepath.Ext(name); slices.Contains([]string{".gz", ".gzip", ".zst", ".zstd"}, last) {
+		packing = last
+	}
+	return filepath.Ext(strings.TrimSuffix(name, packing)), packing
 }
 
 // openRows opens the file, or the comments of -t as if they were one.
@@ -175,10 +192,16 @@ func (a *app) writeOutput(path string, write func(io.Writer) error) error {
 		return err
 	}
 	defer file.Discard()
-	if strings.HasSuffix(path, ".gz") {
+	switch _, packing := endings(path); packing {
+	case ".gz", ".gzip":
 		packed := gzip.NewWriter(file)
 		err = cmp.Or(write(packed), packed.Close())
-	} else {
+	case ".zst", ".zstd":
+		var packed *zstd.Encoder
+		if packed, err = zstd.NewWriter(file, zstd.WithEncoderConcurrency(1)); err == nil {
+			err = cmp.Or(write(packed), packed.Close())
+		}
+	default:
 		err = write(file)
 	}
 	if err != nil {
