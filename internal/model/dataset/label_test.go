@@ -39,6 +39,7 @@ func TestWaysOfWritingTwoClasses(t *testing.T) {
 		{"Not-Offensive|not_offensive|not offensive|Offensive", "Offensive", []float64{0, 0, 0, 1}},
 		{"HOF|HOF|NOT", "HOF", []float64{1, 1, 0}},
 		{"spam|spam|non-spam", "spam", []float64{1, 1, 0}},
+		{"not_clean|not_clean|clean", "not_clean", []float64{1, 1, 0}},
 		{"notice|cat|cat", "notice", []float64{1, 0, 0}},
 		{"0,25|0.5|75%|1|0", "hate", []float64{0.25, 0.5, 0.75, 1, 0}},
 		{"1||NA|n/a|NaN|0", "1", []float64{1, 0}},

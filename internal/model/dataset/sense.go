@@ -130,10 +130,10 @@ func asksIfHarmless(column string) bool {
 func positiveOf(commoner, rarer string) (positive, reason string) {
 	lean := func(label, other string) int {
 		switch {
-		case denies(label, other), SoundsHarmless(label):
-			return -1
 		case senseOf(label).yes:
 			return 1
+		case denies(label, other), SoundsHarmless(label):
+			return -1
 		}
 		return 0
 	}
