@@ -58,12 +58,14 @@ func FuzzJSON(f *testing.F) {
 		if !json.Valid([]byte(value)) || !utf8.ValidString(value) || strings.Count(value, "[")+strings.Count(value, "{") >= maxNesting {
 			t.Skip()
 		}
-		got := load(t, "-", `{"text":"a","v":`+value+"}", Options{})
-		if got.Err != "" {
+		got := load(t, "-", `{"text":"a","v":`+value+"}", Options{Want: Want{Extra: []string{"v"}}})
+		if strings.Contains(got.Err, "stands twice") {
+			t.Skip()
+		} else if got.Err != "" {
 			t.Fatal(got.Err)
 		}
 		want, _ := decode(`["a",` + value + "]")
-		if kept, err := decode("[" + got.JSON[0] + "]"); err != nil || !reflect.DeepEqual(kept, want) {
+		if kept, err := decode("[" + got.JSON[0] + "]"); err != nil || !reflect.DeepEqual(kept.([]any)[:2], want) {
 			t.Errorf("%s came out as %s", value, got.JSON[0])
 		}
 	})

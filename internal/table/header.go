@@ -25,7 +25,7 @@ type heading struct {
 func findHeading(rows [][]string, o Options) heading {
 	at, known := 0, 0
 	if o.Header != "no" {
-		at, known = familiarHeader(rows, o.Want)
+		at, known = familiarHeader(rows, o)
 	}
 	if known == 0 {
 		at = firstTableRow(rows, o.Header)
@@ -46,31 +46,46 @@ func findHeading(rows [][]string, o Options) heading {
 }
 
 // familiarHeader returns the row with the most familiar names, and their number.
-func familiarHeader(rows [][]string, want Want) (at, known int) {
-	named, width := want.named(), typicalWidth(rows)
+func familiarHeader(rows [][]string, o Options) (at, known int) {
+	named, width := o.Want.named(), typicalWidth(rows)
 	widestAbove, best := 0, 0
 	for i, cells := range rows[:min(len(rows), maxTitleRows)] {
-		n, certain, hasText := 0, false, false
-		for _, cell := range cells {
-			asked := hasName(named, cell) && !isNumber(cell)
-			if asked || isFamiliar(cell) {
-				n++
-				certain, hasText = certain || asked || textRank(cell) == 2, hasText || namesText(cell)
-			}
-		}
+		n, certain, hasText := familiarNames(cells, named)
 		filled := countFilled(cells)
 		belowTitle := filled > widestAbove || i > 0 && i < 4 && allBlank(rows[i-1])
 		// One familiar word may be a comment or a label.
 		credible := n > 1 || n == 1 && belowTitle && (certain || !slices.ContainsFunc(cells, isNumber) &&
 			(hasText || filled > 1 && !recursIn(cells, rows[i+1:])))
-		if credible && len(cells) >= min(width, 2) && (n > known || n == known && filled > best) {
+		// Values such as "user" and "text" are familiar too, but they come again.
+		isData := credible && filled <= widestAbove && recursIn(cells, rows[i+1:])
+		if credible && !isData && len(cells) >= min(width, 2) && (n > known || n == known && filled > best) {
 			at, known, best = i, n, filled
+		}
+		if spans(cells, width) && (o.Header == "yes" || credible && hasText) {
+			break
 		}
 		if !isRemark(cells) {
 			widestAbove = max(widestAbove, filled)
 		}
 	}
 	return at, known
+}
+
+// familiarNames counts the cells that are familiar or that the user named.
+func familiarNames(cells, named []string) (n int, certain, hasText bool) {
+	for _, cell := range cells {
+		asked := hasName(named, cell) && !isNumber(cell)
+		if asked || isFamiliar(cell) {
+			n++
+			certain, hasText = certain || asked || textRank(cell) == 2, hasText || namesText(cell)
+		}
+	}
+	return n, certain, hasText
+}
+
+// spans reports whether cells fill a table of several columns, but for an unnamed index.
+func spans(cells []string, width int) bool {
+	return width > 1 && countFilled(cells) > 1 && countFilled(cells[1:]) >= width-1
 }
 
 // firstTableRow skips blank rows, and lone cells that a blank row or a header sets apart.
@@ -97,7 +112,7 @@ func isRemark(cells []string) bool {
 
 // standsOut reports whether first reads as names for the rows below it.
 func standsOut(first []string, below [][]string) bool {
-	if len(below) == 0 || countFilled(first) < 2 {
+	if len(below) == 0 || allBlank(first) {
 		return false
 	}
 	columns := profiles(below, len(first))
@@ -105,7 +120,7 @@ func standsOut(first []string, below [][]string) bool {
 	if hasProse && isSequence(first) {
 		return true
 	}
-	if !allNames(first) || recursIn(first, below) {
+	if countFilled(first) < 2 || !allNames(first) || recursIn(first, below) {
 		return false
 	}
 	oneWordEach := true

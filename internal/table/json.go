@@ -9,11 +9,17 @@ import (
 	"unicode/utf8"
 )
 
-// maxLateKeys is how many keys that came too late for a column are named.
-const maxLateKeys = 10
+const (
+	maxLateKeys   = 10   // keys that came too late for a column, and are named
+	maxNestedKeys = 1000 // columns past which nested keys get none, since they may be ids
+)
+
+// oneRecordEach is the remedy for JSON of a shape that is not read.
+const oneRecordEach = `save one record for each comment (in pandas, with orient="records")`
 
 // jsonSource reads records that follow one another or stand in arrays. A
-// record is an object, whose keys are the columns, or a string.
+// record is an object, whose keys are the columns, or a string. The keys of a
+// nested object are columns too, such as user.id.
 type jsonSource struct {
 	jsonScanner
 	inArray bool
@@ -26,48 +32,18 @@ type jsonSource struct {
 	awaited []string // keys that the user named and no record has had yet
 	late    []string // keys that came after the columns were fixed
 	remarks []string
+	named   []string // by the user
+
+	saidReplies bool
 
 	cells slab
 }
 
 func openJSON(w *window, want Want, live bool) *jsonSource {
-	s := &jsonSource{jsonScanner: jsonScanner{w: w}, index: map[string]int{}}
+	s := &jsonSource{jsonScanner: jsonScanner{w: w}, index: map[string]int{}, named: want.named()}
 	s.unwrap(want, live)
 	s.at = 0
 	return s
-}
-
-// unwrap turns to the records of a document such as {"page": 1, "items": [{...}]}.
-// Only the end of the input shows that it is one document, so a live stream is
-// unwrapped only if nothing else in its first object could be a comment.
-func (s *jsonSource) unwrap(want Want, live bool) {
-	if !s.skip('{') {
-		return
-	}
-	var name, list string
-	var start int
-	for first := true; ; first = false {
-		key, value, err := s.member(first)
-		if err != nil {
-			return
-		}
-		if value == "" {
-			break
-		}
-		isRecords := value[0] == '[' && strings.HasPrefix(strings.TrimSpace(value[1:]), "{")
-		isText := textRank(key) == 2 || hasName(want.Text, key) || live && (namesText(key) || value[0] == '"' && strings.Contains(value, " "))
-		switch {
-		case isRecords && list != "", !isRecords && isText:
-			return
-		case isRecords && !contextNames.names(key):
-			name, list, start = key, value, s.at-len(value)
-		}
-	}
-	if list != "" && s.peek() == 0 && !s.w.has(s.at) && errors.Is(s.w.err, io.EOF) {
-		s.w.consume(start)
-		s.w.text = list
-		s.remarks = append(s.remarks, "read the records under "+quoteName(name))
-	}
 }
 
 func (s *jsonSource) next() (Row, error) {
@@ -111,6 +87,8 @@ func (s *jsonSource) seekRecord() error {
 			return s.expected("a comma or ]")
 		case s.peek() == '/':
 			return invalidJSON("it allows no // comments")
+		case s.peek() == '[':
+			return errors.New("the record is a list, whose values have no names; " + oneRecordEach)
 		case s.peek() != '{' && s.peek() != '"':
 			return s.expected(`a record such as {"text": "..."}`)
 		default:
@@ -126,10 +104,52 @@ func (s *jsonSource) readObject(row *Row) error {
 		if err != nil || value == "" {
 			return err
 		}
-		if err := s.set(row, key, value, i); err != nil {
+		if isNested(value) {
+			err = s.store(row, key, value, i)
+		} else {
+			err = s.set(row, key, value, i) // most values, spared a call
+		}
+		if err != nil {
 			return err
 		}
 	}
+}
+
+// store sets the column of key, or those of the fields of an object.
+func (s *jsonSource) store(row *Row, key, value string, position int) error {
+	if value[0] == '[' {
+		return s.storeList(row, key, value, position)
+	}
+	if value[0] != '{' || len(key) > maxNameBytes {
+		return s.set(row, key, value, position)
+	}
+	fields, err := fieldsOf(value)
+	if err != nil {
+		return err
+	}
+	if _, isColumn := s.index[key]; isColumn || hasName(s.named, key) {
+		if err := s.set(row, key, value, position); err != nil {
+			return err
+		}
+	}
+	for _, f := range fields {
+		if err := s.store(row, key+"."+f.key, f.value, len(s.keys)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *jsonSource) storeList(row *Row, key, list string, position int) error {
+	const replyNames vocabulary = " replies comments children "
+	if !s.saidReplies && isRecords(list) && replyNames.names(lastPart(key)) {
+		s.saidReplies = true
+		s.remarks = append(s.remarks, fmt.Sprintf("the records nested under %s are not rows (first at %s); to read them, %s", quoteName(key), s.place(), oneRecordEach))
+	}
+	if key == "text" {
+		list = joinPieces(list)
+	}
+	return s.set(row, key, list, position)
 }
 
 func (s *jsonSource) readString(row *Row) error {
@@ -172,7 +192,7 @@ func (s *jsonSource) column(key string) int {
 		return column
 	}
 	key = strings.Clone(key)
-	if !s.settled {
+	if !s.settled && (len(s.keys) < maxNestedKeys || lastPart(key) == key || hasName(s.named, key)) {
 		s.index[key], s.keys = len(s.keys), append(s.keys, key)
 		return len(s.keys) - 1
 	}

@@ -185,7 +185,7 @@ func nestedCell(raw string) (cell, literal string, err error) {
 	}
 	literal = string(value)
 	var items []string
-	s := jsonScanner{w: &window{text: literal, err: io.EOF}, at: 1}
+	s := inside(literal)
 	for s.peek() == '"' {
 		item, _ := s.value() // Compact has checked it
 		item, _ = unquote(item)

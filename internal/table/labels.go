@@ -2,19 +2,35 @@ package table
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
-// findLabels returns the label columns among free, or none. Columns that the
-// user wants for something else count only if their name says label.
+// findLabels returns the label columns among free, or none. Predictions never
+// count, and columns that the user wants for something else only if their name says label.
 func findLabels(free columns, extra []int, want Want) ([]int, error) {
-	named := free.named(labelNames)
-	if hinted := hintedLabels(free, want.LabelHints); len(hinted) > 0 {
-		return hinted.indexes(), nil
-	}
-	if len(named) > 0 {
+	free = free.where(func(c column) bool { return !predictionWords.occursIn(c.given) })
+	if named := free.named(labelNames); len(named) > 0 {
 		return onlyLabel(named)
 	}
+	candidates := labelCandidates(free, extra, want)
+	likely := candidates.where(soundsLikeLabel)
+	if holders := holdersOf(free, want.LabelHints); len(holders) == 1 {
+		if soundsLikeLabel(holders[0]) {
+			return holders.indexes(), nil
+		}
+		return onlyLabel(append(likely, holders...)) // its name leaves open that a model filled it
+	}
+	if hinted := free.where(func(c column) bool {
+		return hasName(want.LabelHints, c.given) && (c.isShare() || c.filled == 0)
+	}); len(hinted) > 0 {
+		return hinted.indexes(), nil
+	}
+	return chooseLabels(candidates, likely, want)
+}
+
+// labelCandidates returns the columns whose values could be labels.
+func labelCandidates(free columns, extra []int, want Want) columns {
 	candidates := free.where(func(c column) bool {
 		return soundsLikeLabel(c) && c.isTerse() && len(c.values) <= maxClasses || c.isShare() || c.isCategorical()
 	}).where(func(c column) bool { return !isMetadata(c.given) })
@@ -27,15 +43,23 @@ func findLabels(free columns, extra []int, want Want) ([]int, error) {
 			return c.filled < 10 && c.isTerse() && c.withDigit == 0 && !isMetadata(c.given)
 		})
 	}
-	if varied := candidates.where(func(c column) bool { return len(c.values) > 1 || soundsLikeLabel(c) }); len(varied) > 0 {
-		candidates = varied
-	}
-	likely := candidates.where(soundsLikeLabel)
+	return candidates.where(func(c column) bool { return len(c.values) > 1 || soundsLikeLabel(c) })
+}
+
+// chooseLabels decides among candidates, of which likely are named like labels.
+func chooseLabels(candidates, likely columns, want Want) ([]int, error) {
 	shares := candidates.where(column.isShare)
 	switch {
 	case len(likely) == 1 && classNames.names(likely[0].given):
 		return likely.indexes(), nil
-	case len(shares) == len(candidates), len(likely) > 0 && len(likely.where(column.isShare)) == len(likely):
+	case len(likely) == 0 && slices.ContainsFunc(shares, func(c column) bool { return flagWords.occursIn(c.given) }):
+		return nil, nil
+	case len(likely) == 0 && len(shares) == len(candidates):
+		return shares.indexes(), nil
+	case len(likely) > 0 && len(likely.where(column.isShare)) == len(likely):
+		if len(shares) > len(likely) {
+			return onlyLabel(shares) // the others may be labels too, or flags
+		}
 		return shares.indexes(), nil
 	case len(likely) > 0:
 		return onlyLabel(likely)
@@ -56,10 +80,9 @@ func onlyLabel(candidates columns) ([]int, error) {
 	return candidates.indexes(), nil
 }
 
-// hintedLabels returns the one column that holds a model's labels, or else the
-// columns that are named after them.
-func hintedLabels(free columns, hints []string) columns {
-	holders := free.where(func(c column) bool {
+// holdersOf returns the columns whose values are a model's labels.
+func holdersOf(free columns, hints []string) columns {
+	return free.where(func(c column) bool {
 		held := 0
 		for _, hint := range hints {
 			held += c.values[strings.ToLower(hint)]
@@ -67,11 +90,4 @@ func hintedLabels(free columns, hints []string) columns {
 		// Zeros and ones say nothing about which column is meant.
 		return held*10 > c.filled*9 && !c.isNumeric() && !isMetadata(c.given)
 	})
-	if named := holders.named(labelNames); len(named) > 0 {
-		holders = named
-	}
-	if len(holders) == 1 {
-		return holders
-	}
-	return free.where(func(c column) bool { return hasName(hints, c.given) && (c.isShare() || c.filled == 0) })
 }

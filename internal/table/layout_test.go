@@ -12,6 +12,7 @@ func sampleTable(spec string) string {
 	kinds := map[string][]string{
 		"bit": {"0", "1", "0"}, "zero": {"0"}, "share": {"0.33", "", "1.0", "0"}, "count": {"0", "3", "1", "2"},
 		"class": {"HOF", "NOT", "NOT"}, "verdict": {"abusive", "clean"}, "code": {"hi", "en"}, "person": {"Asha Rao", "Dev"},
+		"title": {"our new song is out now", "watch the trailer of our film"},
 	}
 	var names []string
 	rows := make([][]string, 24)
@@ -22,6 +23,8 @@ func sampleTable(spec string) string {
 			cell := fmt.Sprintf("this is comment number %d of them", i)
 			if kind == "id" {
 				cell = fmt.Sprint(1000 + i)
+			} else if kind == "link" {
+				cell = fmt.Sprint("https://example.com/p/", i)
 			} else if values := kinds[kind]; values != nil {
 				cell = values[i%len(values)]
 			}
@@ -49,6 +52,16 @@ func TestChoiceOfColumns(t *testing.T) {
 		{"id=id naam=person vaakya", Want{}, `text from "vaakya"`},
 		{"comment parent_comment", Want{FindContext: true}, `text from "comment", context from "parent_comment"`},
 		{"comment parent=id", Want{FindContext: true}, `text from "comment"`},
+		{"content=link comment_content", Want{}, `text from "comment_content"`},
+		{"caption=title user_comment", Want{}, `text from "user_comment"`},
+		{"content=code remark label=bit", Want{}, `text from "remark"`},
+		{"post=title vaakya", Want{}, `the text could be any of "post", "vaakya"; choose with --text-column`},
+		{"text=title rater_comment", Want{}, `the text could be any of "text", "rater_comment"; choose with --text-column`},
+		{"text=title author=person", Want{}, `text from "text"`},
+		{"Timestamp=id naam=person what_did_the_user_say?", Want{}, `text from "what_did_the_user_say?"`},
+		{"id=id user_said", Want{}, `text from "user_said"`},
+		{"quoted.text full_text", Want{}, `text from "full_text"`},
+		{"id=id data.body data.title", Want{}, `text from "data.body"`},
 		{"id=id sawaal jawaab", Want{}, `the text could be any of "sawaal", "jawaab"; choose with --text-column`},
 		{"text text", Want{}, `the text could be any of "text", "text_2"; choose with --text-column`},
 		{"id=id label=bit", Want{}, `found no text column among "id", "label"; name it with --text-column, or pass --input-format lines if each line is a comment`},
@@ -72,6 +85,17 @@ func TestChoiceOfColumns(t *testing.T) {
 		{"text a=class", Want{Labels: []string{"b"}}, `has no column "b" for --label-column; its columns are "text", "a"`},
 		{"text task_1=class task_2=verdict prediction=verdict", hints, `text from "text", labels from "task_2"`},
 		{"text toxic=bit insult=bit", hints, `text from "text", labels from "insult"`},
+		{"text label=bit tameez_label=verdict tameez_insult=share", hints, `text from "text", labels from "label"`},
+		{"text gold=bit purana=verdict", hints, `text from "text", labels from "gold"`},
+		{"text is_hate=bit old_model=verdict", hints, `text from "text", labels from "is_hate"`},
+		{"text is_hate=bit bert=verdict", hints, `the labels could be any of "is_hate", "bert"; choose with --label-column`},
+		{"text gold=bit label=verdict", hints, `the labels could be any of "gold", "label"; choose with --label-column`},
+		{"text tameez_label=verdict", hints, `found no label column among "text", "tameez_label"; name it with --label-column`},
+		{"text y_pred=bit", Want{Labels: []string{"y_pred"}}, `text from "text", labels from "y_pred"`},
+		{"body is_submitter=bit", need, `found no label column among "body", "is_submitter"; name it with --label-column`},
+		{"text kind=zero", may, `text from "text"`},
+		{"body over_18=bit stickied=bit", may, `text from "body"`},
+		{"text is_abusive=bit has_media=bit", need, `the labels could be any of "is_abusive", "has_media"; choose with --label-column`},
 		{"text label=class", hints, `text from "text", labels from "label"`},
 	} {
 		got := load(t, "a.csv", sampleTable(c.spec), Options{Want: c.want})

@@ -24,17 +24,22 @@ const (
 
 // Words within a name.
 const (
-	textWords  vocabulary = " text comment tweet message body content sentence review "
+	textWords  vocabulary = " text comment tweet message body content sentence review remark remarks feedback "
 	labelWords vocabulary = " label labels class task subtask gold annotation toxic toxicity hate hateful hatespeech abuse abusive" +
 		" offensive offence offense sarcasm sarcastic irony sentiment insult obscene threat sexist sexism racist racism" +
-		" aggression aggressive profanity harassment spam "
+		" aggression aggressive profanity harassment spam gendered explicit misogyny misogynous homophobia" +
+		" transphobia violence bullying "
+	// predictionWords mark a model's answers, which must not pass for the truth.
+	predictionWords vocabulary = " tameez pred preds predict predicted prediction predictions yhat model classifier prob proba guess "
+	// flagWords mark a fact about the record, as in has_media, unless a label word stands beside them.
+	flagWords vocabulary = " is has was can over stickied locked archived collapsed saved hidden spoiler liked favorited truncated protected "
 	// countWords mark metadata even beside a label word, as in hate_count.
-	countWords    vocabulary = " id ids idx index uuid count counts num n number len length pred predicted prediction "
+	countWords    vocabulary = " id ids idx index uuid count counts num n number len length "
 	metadataWords vocabulary = " unnamed row no line key language lang locale script source dataset corpus origin platform split fold" +
 		" set subset partition train test date time timestamp created updated utc year month day hour author user username" +
 		" annotator annotators rater worker subreddit channel thread url link score rating rank ups downs likes upvotes downvotes" +
 		" votes replies retweets shares views followers verified retweet retweeted deleted edited pinned gilded reply" +
-		" controversiality weight confidence agreement country region city gender age version batch "
+		" controversiality weight confidence agreement country region city gender age version batch role sender "
 )
 
 func (v vocabulary) has(word string) bool {
@@ -122,6 +127,14 @@ func isMetadata(name string) bool {
 	return countWords.occursIn(name) || metadataWords.occursIn(name) && !labelWords.occursIn(name) && !describesText
 }
 
+// lastPart returns body for the nested field data.body, and other names whole.
+func lastPart(name string) string {
+	if strings.Contains(name, " ") {
+		return name
+	}
+	return name[strings.LastIndexByte(name, '.')+1:]
+}
+
 // columnNames trims a header's names, fills the blank ones and numbers the repeats.
 func columnNames(header []string) []string {
 	names := make([]string, len(header))
@@ -154,7 +167,7 @@ func UniqueNames(existing, added []string) []string {
 
 // quoteName makes a name from a file safe and short enough for a terminal.
 func quoteName(name string) string {
-	const longest = 48
+	const longest = 64
 	if runes := []rune(name); len(runes) > longest {
 		name = string(runes[:longest]) + "…"
 	}

@@ -1,14 +1,16 @@
 package table
 
 import (
-	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/tameez/tameez/internal/model/dataset"
 )
 
 const (
 	maxClasses    = 50 // distinct values of a column that is taken for labels by its content
 	maxClassBytes = 64
+	maxValues     = 250 // distinct values that are counted
 )
 
 // profile sums up the values of one column.
@@ -18,9 +20,10 @@ type profile struct {
 	words     int // counted up to a few for each cell
 	withDigit int
 	numbers   int
+	links     int
 	shares    int            // numbers from 0 to 1, and yes, no, true or false
 	lettered  int            // cells with a letter or an emoji
-	values    map[string]int // in lower case; stops growing past maxClasses
+	values    map[string]int // in lower case; stops growing past maxValues
 	rarest    int            // count of the rarest value
 }
 
@@ -42,12 +45,11 @@ func profiles(rows [][]string, width int) []profile {
 }
 
 func (p *profile) add(cell string) {
-	const missing vocabulary = " na n/a nan null #n/a "
 	short := len(cell) <= maxClassBytes
 	if short {
 		cell = strings.ToLower(cell)
 	}
-	if cell == "" || len(cell) <= 4 && missing.has(cell) {
+	if len(cell) <= len("#n/a") && dataset.Blank(cell) {
 		return
 	}
 	p.filled++
@@ -55,23 +57,33 @@ func (p *profile) add(cell string) {
 	p.words += 1 + min(strings.Count(cell, " "), 10)
 	if strings.ContainsAny(cell, "0123456789") {
 		p.withDigit++
+		if short {
+			p.addNumber(cell)
+		}
+	}
+	if strings.HasPrefix(cell, "http") && !strings.Contains(cell, " ") {
+		p.links++
 	}
 	if strings.ContainsFunc(cell, func(r rune) bool { return unicode.IsLetter(r) || unicode.Is(unicode.So, r) }) {
 		p.lettered++
 	}
-	if x, ok := number(cell); ok {
-		p.numbers++
-		if x >= 0 && x <= 1 {
-			p.shares++
-		}
-	} else if cell == "yes" || cell == "no" || cell == "true" || cell == "false" {
+	if cell == "yes" || cell == "no" || cell == "true" || cell == "false" {
 		p.shares++
 	}
 	if p.values == nil {
 		p.values = map[string]int{}
 	}
-	if len(p.values) <= maxClasses {
+	if len(p.values) <= maxValues {
 		p.values[cell]++
+	}
+}
+
+func (p *profile) addNumber(cell string) {
+	if x, ok := dataset.Number(cell); ok {
+		p.numbers++
+		if x >= 0 && x <= 1 {
+			p.shares++
+		}
 	}
 }
 
@@ -100,17 +112,17 @@ func (p profile) isProse() bool {
 	return p.lettered*2 > p.filled && p.words*2 >= p.filled*3 && !p.isCategorical()
 }
 
-// number reads 12, -0.5, 1e-3 and, as much of the world writes it, 0,5.
-func number(cell string) (float64, bool) {
-	cell = strings.TrimSpace(cell)
-	if cell == "" || strings.Trim(cell, "0123456789+-.,eE") != "" {
-		return 0, false
-	}
-	x, err := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64)
-	return x, err == nil
+// isVariedProse leaves out prose that stands in row after row, as the title of a post does.
+func (p profile) isVariedProse() bool {
+	return p.isProse() && (len(p.values) > maxValues || len(p.values)*4 > p.filled)
+}
+
+// isSentences leaves out names and dates too.
+func (p profile) isSentences() bool {
+	return p.isVariedProse() && !p.isTerse() && (p.withDigit < p.filled || p.words > p.filled*6)
 }
 
 func isNumber(cell string) bool {
-	_, ok := number(cell)
+	_, ok := dataset.Number(cell)
 	return ok
 }

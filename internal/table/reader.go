@@ -125,8 +125,8 @@ func (r *Reader) Read() (row Row, err error) {
 	}
 	if row.literals != nil && isNested(row.literals[r.layout.Text]) {
 		r.ahead = nil
-		r.err = fmt.Errorf("%s: row %d: %s holds a list or an object, not a text; save one record for each comment, or pass --text-column",
-			r.name, row.Number, quoteName(r.columns[r.layout.Text]))
+		r.err = fmt.Errorf("%s: row %d: %s holds a list or an object, not a text; %s, pass --text-column, or give a piped file by name",
+			r.name, row.Number, quoteName(r.columns[r.layout.Text]), oneRecordEach)
 		return Row{}, r.err
 	}
 	return row, nil
