@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"encoding/binary"
 	"maps"
 	"slices"
 	"strings"
@@ -121,6 +122,9 @@ func (s *scriptSet) vote(r rune) int8 {
 
 // covers reports whether known scripts hold at least half of the bytes of a text's letters.
 func (s *scriptSet) covers(text string) bool {
+	if s.ascii['a'] > 0 && isASCII(text) {
+		return true
+	}
 	lead := 0
 	for at := 0; lead < len(text)-at; { // stop once the rest cannot overturn the lead
 		if at == len(text) {
@@ -139,4 +143,15 @@ func (s *scriptSet) covers(text string) bool {
 		at += size
 	}
 	return true
+}
+
+func isASCII(text string) bool {
+	var bits uint64
+	for ; len(text) >= 8; text = text[8:] {
+		bits |= binary.LittleEndian.Uint64([]byte(text[:8]))
+	}
+	for i := range len(text) {
+		bits |= uint64(text[i])
+	}
+	return bits&0x8080808080808080 == 0
 }

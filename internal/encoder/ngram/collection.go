@@ -19,14 +19,11 @@ type collection struct {
 	parts    sparse.Pattern // part to features
 	features index
 	uses     []uint32 // of each part
-	scratch  []uint32
 }
 
 func collect(ctx context.Context, job model.Job, text *normalize.Normalizer, s Settings, comments []model.Comment) (*collection, error) {
-	c := &collection{features: newIndex(nil)}
-	var chunkPart, loosePart, looseNumbers []uint32
-	loose := newIndex(nil)
-	w := newWalker(text, s, func(keys []uint64) { chunkPart = append(chunkPart, c.addPart(keys)) })
+	c := &collector{collection: &collection{features: newIndex(nil)}, chunks: newIndex(nil), loose: newIndex(nil)}
+	w := newWalker(text, s, c)
 	for i := range comments {
 		if i%1024 == 0 {
 			if err := ctx.Err(); err != nil {
@@ -34,26 +31,64 @@ func collect(ctx context.Context, job model.Job, text *normalize.Normalizer, s S
 			}
 			job.Report("reading n-grams", i, len(comments))
 		}
-		w.walk(&comments[i])
-		for _, chunk := range w.chunks {
-			c.use(chunkPart[chunk])
-		}
-		looseNumbers = loose.addAll(looseNumbers, w.loose)
-		for at, number := range looseNumbers {
-			if int(number) == len(loosePart) {
-				loosePart = append(loosePart, c.addPart(w.loose[at:at+1]))
-			}
-			c.use(loosePart[number])
-		}
-		c.rows.EndRow()
+		c.finish(w.walk(&comments[i]))
 		if max(c.rows.Entries(), c.parts.Entries()) > maxEntries {
 			return nil, errors.New("the training text is past the limit of two billion n-grams: train on a sample")
 		}
 	}
-	return c, nil
+	return c.collection, nil
 }
 
-func (c *collection) addPart(keys []uint64) uint32 {
+// collector builds a collection. As a chunkStore it lists a comment's parts.
+type collector struct {
+	*collection
+	chunks, loose index
+	chunkParts    []chunkPart
+	looseParts    []uint32
+
+	row, numbers, scratch []uint32
+}
+
+type chunkPart struct {
+	ends
+	part uint32
+}
+
+func (c *collector) begin()                 { c.row = c.row[:0] }
+func (c *collector) expect(hashes []uint64) { c.scratch = c.chunks.fetch(c.scratch, hashes) }
+
+func (c *collector) recall(hash uint64) (ends, bool) {
+	number, known := c.chunks.find(hash)
+	if !known {
+		return ends{}, false
+	}
+	c.row = append(c.row, c.chunkParts[number].part)
+	return c.chunkParts[number].ends, true
+}
+
+func (c *collector) learn(hash uint64, e ends, keys []uint64) {
+	c.chunks.add(hash)
+	part := c.addPart(keys)
+	c.chunkParts, c.row = append(roomFor(c.chunkParts, 1), chunkPart{e, part}), append(c.row, part)
+}
+
+// finish completes a comment's row with its loose features.
+func (c *collector) finish(loose []uint64) {
+	c.numbers = c.loose.addAll(c.numbers, loose)
+	for i, number := range c.numbers {
+		if int(number) == len(c.looseParts) {
+			c.looseParts = append(c.looseParts, c.addPart(loose[i:i+1]))
+		}
+		c.row = append(c.row, c.looseParts[number])
+	}
+	for _, part := range c.row {
+		c.rows.Add(part)
+		c.uses[part]++
+	}
+	c.rows.EndRow()
+}
+
+func (c *collector) addPart(keys []uint64) uint32 {
 	c.scratch = c.features.addAll(c.scratch, keys)
 	for _, feature := range c.scratch {
 		c.parts.Add(feature)
@@ -61,11 +96,6 @@ func (c *collection) addPart(keys []uint64) uint32 {
 	c.parts.EndRow()
 	c.uses = append(c.uses, 0)
 	return uint32(len(c.uses) - 1)
-}
-
-func (c *collection) use(part uint32) {
-	c.rows.Add(part)
-	c.uses[part]++
 }
 
 func (c *collection) featureCounts() []uint32 {

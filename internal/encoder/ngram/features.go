@@ -20,10 +20,19 @@ var cleanPhrase = listed.key(0)
 type edge struct {
 	word, sound uint32
 	shape       uint16
-	opensPhrase bool
-	// holdsPhrase, on a chunk's first edge, says that a phrase may start within the chunk.
-	holdsPhrase bool
+	phrase      phraseSigns
 }
+
+// phraseSigns say where a phrase of the lexicon may start.
+type phraseSigns uint16
+
+const (
+	opensPhrase phraseSigns = 1 << iota // at this token
+	holdsPhrase                         // within the chunk that this token is the first of
+)
+
+// ends are a chunk's first and last edge. They are zero if it has no token.
+type ends struct{ first, last edge }
 
 // boundary stands before a comment's first token and after its last.
 var boundary = edge{word: 1, sound: 1, shape: 1}
@@ -54,23 +63,22 @@ func newExtractor(text *normalize.Normalizer, s Settings) extractor {
 	return e
 }
 
-// appendChunk appends a chunk's features. Its edges are zero if it has no token.
-func (e *extractor) appendChunk(keys []uint64, chunk string) (_ []uint64, first, last edge) {
+// appendChunk appends a chunk's features.
+func (e *extractor) appendChunk(keys []uint64, chunk string) (_ []uint64, outer ends) {
 	e.tokens = e.text.AppendTokens(e.tokens[:0], chunk)
 	for i := range e.tokens {
 		if e.tokens[i].Allowed {
 			continue
 		}
 		var current edge
-		if keys, current = e.appendToken(keys, &e.tokens[i]); first == (edge{}) {
-			first = current
-		} else {
-			keys = e.appendPairs(keys, &last, &current)
-			first.holdsPhrase = first.holdsPhrase || e.startPhrase(&last, &current)
+		if keys, current = e.appendToken(keys, &e.tokens[i]); outer.first == (edge{}) {
+			outer.first = current
+		} else if keys = e.appendPairs(keys, &outer.last, &current); e.startPhrase(&outer.last, &current) {
+			outer.first.phrase |= holdsPhrase
 		}
-		last = current
+		outer.last = current
 	}
-	return keys, first, last
+	return keys, outer
 }
 
 // appendContextChunk appends the features of a chunk of the parent comment: its words alone.
@@ -86,7 +94,9 @@ func (e *extractor) appendToken(keys []uint64, token *normalize.Token) ([]uint64
 	runes := e.spell(token.Text)
 	hash := hashRunes(runes)
 	this := edge{word: uint32(hash), shape: 2 + uint16(token.Kind)<<8 + uint16(token.Marks)}
-	_, this.opensPhrase = e.phraseOpenings.find(word.key(hash))
+	if _, opens := e.phraseOpenings.find(word.key(hash)); opens {
+		this.phrase = opensPhrase
+	}
 	if e.Words > 0 {
 		keys = append(keys, word.key(hash))
 	}
@@ -158,7 +168,7 @@ func (e *extractor) spell(text string) []rune {
 
 // startPhrase reports whether two neighbouring tokens may start a phrase of the lexicon.
 func (e *extractor) startPhrase(left, right *edge) (found bool) {
-	if left.opensPhrase {
+	if left.phrase&opensPhrase != 0 {
 		_, found = e.phraseOpenings.find(wordPair.pair(left.word, right.word))
 	}
 	return found

@@ -21,13 +21,11 @@ func newIndex(keys []uint64) index {
 	return x
 }
 
-func (x *index) rebuild() {
-	x.slots = make([]uint64, 1<<bits.Len(uint(len(x.keys)*3/2+255)))
-	x.mask = uint64(len(x.slots) - 1)
-	x.fill()
-}
+const fewestSlots = 128
 
-func (x *index) fill() {
+func (x *index) rebuild() {
+	x.slots = make([]uint64, max(1<<bits.Len(uint(len(x.keys)*3/2)), fewestSlots))
+	x.mask = uint64(len(x.slots) - 1)
 	for id, key := range x.keys {
 		at := key & x.mask
 		for x.slots[at] != 0 {
@@ -93,14 +91,13 @@ func (x *index) addAll(scratch []uint32, keys []uint64) []uint32 {
 	return ids
 }
 
-// retain keeps only the given keys, which must be in order, and numbers them afresh.
-func (x *index) retain(kept []uint32) {
-	for to, from := range kept {
-		x.keys[to] = x.keys[from]
+// reset empties the index. The zero index needs it before use.
+func (x *index) reset() {
+	if x.keys = x.keys[:0]; len(x.slots) == fewestSlots {
+		clear(x.slots)
+	} else {
+		x.rebuild()
 	}
-	x.keys = x.keys[:len(kept)]
-	clear(x.slots)
-	x.fill()
 }
 
 // roomFor grows a slice by doubling, where append would copy a large one many more times.

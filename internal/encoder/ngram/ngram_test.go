@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -86,15 +87,36 @@ func TestAFullCacheChangesNoScore(t *testing.T) {
 	comments := randomComments(random, 500)
 	x, _ := fit(t, e, comments, nil)
 	p := e.Project(randomWeights(random, x.Columns()), 1)
-	want, small := apply(p, comments), p.newProjector()
-	small.capacity = 40
-	for i := range comments {
-		got := []float64{0}
-		if small.project(&comments[i], got); got[0] != want.Data[i] {
-			t.Fatalf("row %d scores %v with a small cache, and %v with a large one", i, got[0], want.Data[i])
+	want := apply(p, comments)
+	// With one bucket that is never outgrown, the goroutines keep tearing each other's entries.
+	crowded := newCache(1, p.width)
+	crowded.writes.Store(math.MinInt64)
+	p.cache.Store(crowded)
+	var group sync.WaitGroup
+	for range 4 {
+		group.Go(func() {
+			for range 20 {
+				if got := apply(p, comments); !slices.Equal(got.Data, want.Data) {
+					t.Error("a crowded cache gives other scores")
+					return
+				}
+			}
+		})
+	}
+	group.Wait()
+}
+
+func TestATornEntryIsAMiss(t *testing.T) {
+	c, want, sums := newCache(1, 2), ends{edge{1, 2, 3, holdsPhrase}, edge{4, 5, 6, opensPhrase}}, make([]float32, 2)
+	for word := checkWord; word < c.stride; word++ {
+		clear(c.words)
+		c.put(1234, want, []float32{7, -8})
+		if got, ok := c.get(1234, sums); !ok || got != want || sums[0] != 7 || sums[1] != -8 {
+			t.Fatalf("got %v and %v", got, sums)
 		}
-		if len(small.walker.known) > small.capacity+16 {
-			t.Fatalf("the cache holds %d chunks", len(small.walker.known))
+		c.words[word].Add(1)
+		if _, ok := c.get(1234, sums); ok {
+			t.Errorf("a change to word %d went unnoticed", word)
 		}
 	}
 }
@@ -115,12 +137,21 @@ func TestInheritedWeightsScoreAsBefore(t *testing.T) {
 	}
 }
 
-func features(s Settings, text string) []uint64 {
-	var keys []uint64
-	w := newWalker(standardText(), s, func(met []uint64) { keys = append(keys, met...) })
-	w.walk(&model.Comment{Text: text})
-	return slices.Sorted(slices.Values(append(keys, w.loose...)))
+// keyList is a chunkStore that remembers nothing.
+type keyList []uint64
+
+func (l *keyList) begin()                                { *l = nil }
+func (*keyList) expect([]uint64)                         {}
+func (*keyList) recall(uint64) (ends, bool)              { return ends{}, false }
+func (l *keyList) learn(_ uint64, _ ends, keys []uint64) { *l = append(*l, keys...) }
+
+func featuresUnder(steps *normalize.Normalizer, s Settings, text string) []uint64 {
+	var keys keyList
+	loose := newWalker(steps, s, &keys).walk(&model.Comment{Text: text})
+	return slices.Sorted(slices.Values(append(keys, loose...)))
 }
+
+func features(s Settings, text string) []uint64 { return featuresUnder(standardText(), s, text) }
 
 func TestWhatFeaturesTellApart(t *testing.T) {
 	words, pairs, sounds := Settings{Words: 1}, Settings{WordPairs: 1}, Settings{Sounds: 1, SoundPairs: 1}
@@ -148,15 +179,8 @@ func TestWhatFeaturesTellApart(t *testing.T) {
 
 func TestPhrasesCountAsTheirWordsWould(t *testing.T) {
 	words := lexicon.Builtin().With([]lexicon.Term{{Text: "wet blanket"}, {Text: "oaf"}}, []string{"oaf street"})
-	termFeatures := func(text string) (keys []uint64) {
-		var chunks [][]uint64
-		w := newWalker(normalize.New(normalize.DefaultSteps(), words), Settings{Lexicon: 1}, func(met []uint64) { chunks = append(chunks, slices.Clone(met)) })
-		w.walk(&model.Comment{Text: text})
-		w.walk(&model.Comment{Text: text}) // now from the cache
-		for _, chunk := range w.chunks {
-			keys = append(keys, chunks[chunk]...)
-		}
-		return append(keys, w.loose...)
+	termFeatures := func(text string) []uint64 {
+		return featuresUnder(normalize.New(normalize.DefaultSteps(), words), Settings{Lexicon: 1}, text)
 	}
 	oaf := termFeatures("you oaf")
 	for text, counts := range map[string]bool{

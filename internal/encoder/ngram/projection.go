@@ -2,22 +2,13 @@ package ngram
 
 import (
 	"errors"
-	"math"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/tameez/tameez/internal/hub/safetensors"
 	"github.com/tameez/tameez/internal/model"
-	"github.com/tameez/tameez/internal/parallel"
 	"github.com/tameez/tameez/internal/text/normalize"
-)
-
-const (
-	// cacheBytes is shared out among the cores, so that memory does not grow with their number.
-	cacheBytes = 30 << 20
-	// chunkBytes is about what a cached chunk takes besides its sums.
-	chunkBytes         = 60
-	fewestCachedChunks = 1 << 13
 )
 
 // Projection multiplies comments' vectors with fixed weights, without building the vectors.
@@ -29,7 +20,14 @@ type Projection struct {
 	// A feature's row holds the square of its scale, then its scaled weight for each output.
 	rows    []float32
 	width   int
+	cache   atomic.Pointer[cache]
 	workers sync.Pool
+}
+
+func newProjection(text *normalize.Normalizer, s Settings, vocabulary index, rows []float32, outputs int) *Projection {
+	p := &Projection{text: text, settings: s, vocabulary: vocabulary, rows: rows, width: 1 + outputs}
+	p.cache.Store(newCache(firstCacheBytes, p.width))
+	return p
 }
 
 // Project joins the encoder with a weight for each feature and output.
@@ -41,7 +39,7 @@ func (e *Encoder) Project(weights []float32, outputs int) *Projection {
 			rows = append(rows, scale*weight)
 		}
 	}
-	return &Projection{text: e.text, settings: e.settings, vocabulary: e.vocabulary, rows: rows, width: 1 + outputs}
+	return newProjection(e.text, e.settings, e.vocabulary, rows, outputs)
 }
 
 // Save puts the projection's tensors in f.
@@ -63,93 +61,74 @@ func LoadProjection(f *safetensors.File, text *normalize.Normalizer, s Settings,
 	if err != nil {
 		return nil, err
 	}
-	return &Projection{text: text, settings: s, vocabulary: newIndex(keys), rows: rows, width: 1 + outputs}, nil
+	return newProjection(text, s, newIndex(keys), rows, outputs), nil
 }
 
 // Apply sets rows from to to of out to the products of those comments.
 func (p *Projection) Apply(comments []model.Comment, out model.Matrix, from, to int) {
 	w, ok := p.workers.Get().(*projector)
 	if !ok {
-		w = p.newProjector()
+		w = &projector{Projection: p, total: make([]float32, p.width), chunk: make([]float32, p.width+p.width%2)}
+		w.walker = newWalker(p.text, p.settings, w)
 	}
 	defer p.workers.Put(w)
+	w.chunks, w.learnt = p.cache.Load(), 0
 	for i := from; i < to; i++ {
-		w.project(&comments[i], out.Row(i))
-	}
-}
-
-// projector is one goroutine's share of a Projection.
-type projector struct {
-	*Projection
-	walker   *walker
-	capacity int
-	// A known chunk's row is the sum of its features' rows, then the count of its recent uses.
-	chunkRows []float32
-	total     []float32
-	found     []uint32
-}
-
-func (p *Projection) newProjector() *projector {
-	w := &projector{
-		Projection: p,
-		capacity:   max(cacheBytes/parallel.Threads(0)/(chunkBytes+4*p.width), fewestCachedChunks),
-		total:      make([]float32, p.width),
-	}
-	w.walker = newWalker(p.text, p.settings, func(keys []uint64) {
-		start := len(w.chunkRows)
-		w.chunkRows = append(roomFor(w.chunkRows, p.width+1), make([]float32, p.width+1)...)
-		w.addFeatures(w.chunkRows[start:][:p.width], keys)
-	})
-	return w
-}
-
-func (w *projector) project(c *model.Comment, out []float64) {
-	if len(w.walker.known) >= w.capacity || w.walker.comment > math.MaxInt32 {
-		w.evict()
-	}
-	w.walker.walk(c)
-	total := w.total
-	clear(total)
-	addRows(total, w.chunkRows, w.width+1, w.walker.chunks)
-	for _, chunk := range w.walker.chunks {
-		w.chunkRows[int(chunk)*(w.width+1)+w.width]++
-	}
-	w.addFeatures(total, w.walker.loose)
-	scale := inverseLength(total[0])
-	for output := range out {
-		out[output] = float64(scale * total[1+output])
-	}
-}
-
-// evict frees at least a third of the cache. It keeps the chunks that came back, the oldest
-// first, since most new words are never seen again.
-func (w *projector) evict() {
-	var kept []uint32
-	stride := w.width + 1
-	for chunk := 0; chunk < len(w.walker.known) && len(kept) < w.capacity*2/3; chunk++ {
-		if row := w.chunkRows[chunk*stride:][:stride]; row[w.width] > 1 {
-			row[w.width] = 1
-			copy(w.chunkRows[len(kept)*stride:], row)
-			kept = append(kept, uint32(chunk))
+		w.addFeatures(w.total, w.walker.walk(&comments[i]))
+		for output, sum := range w.total[1:] {
+			out.Row(i)[output] = float64(inverseLength(w.total[0]) * sum)
 		}
 	}
-	w.chunkRows = w.chunkRows[:len(kept)*stride]
-	w.walker.retain(kept)
+	if w.chunks.outgrown(w.learnt) {
+		p.cache.Store(newCache(cacheGrowth*w.chunks.bytes(), p.width))
+	}
 }
 
+// projector is one goroutine's share of a Projection. As a chunkStore it adds up a comment's rows.
+type projector struct {
+	*Projection
+	walker       *walker
+	chunks       *cache
+	learnt       int
+	total, chunk []float32
+	found        []uint32
+}
+
+func (w *projector) begin()                 { clear(w.total) }
+func (w *projector) expect(hashes []uint64) { w.chunks.fetch(hashes) }
+
+func (w *projector) recall(hash uint64) (ends, bool) {
+	e, known := w.chunks.get(hash, w.chunk)
+	if known {
+		w.addChunk()
+	}
+	return e, known
+}
+
+func (w *projector) learn(hash uint64, e ends, keys []uint64) {
+	clear(w.chunk)
+	w.addFeatures(w.chunk[:w.width], keys)
+	w.chunks.put(hash, e, w.chunk)
+	w.addChunk()
+	w.learnt++
+}
+
+func (w *projector) addChunk() {
+	for i := range w.total {
+		w.total[i] += w.chunk[i]
+	}
+}
+
+// addFeatures adds the rows of the keys that the vocabulary has. It goes two columns at a
+// time, so that the sums stay in registers and the reads of the rows overlap.
 func (w *projector) addFeatures(sum []float32, keys []uint64) {
 	w.found = w.vocabulary.findAll(w.found, keys)
-	addRows(sum, w.rows, len(sum), w.found)
-}
-
-// addRows adds the first len(sum) numbers of the chosen rows to sum. It goes two columns at
-// a time, so that the sums stay in registers and the reads of the rows overlap.
-func addRows(sum, rows []float32, stride int, chosen []uint32) {
 	for first := 0; first < len(sum); first += 2 {
 		second := min(first+1, len(sum)-1)
 		a, b := sum[first], sum[second]
-		for _, r := range chosen {
-			a, b = a+rows[int(r)*stride+first], b+rows[int(r)*stride+second]
+		for _, feature := range w.found {
+			row := w.rows[int(feature)*len(sum):]
+			a, b = a+row[first], b+row[second]
 		}
 		sum[first], sum[second] = a, b
 	}
