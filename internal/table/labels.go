@@ -10,6 +10,12 @@ import (
 // count, and columns that the user wants for something else only if their name says label.
 func findLabels(free columns, extra []int, want Want) ([]int, error) {
 	free = free.where(func(c column) bool { return !predictionWords.occursIn(c.given) })
+	if slices.ContainsFunc(free, func(c column) bool { return strings.HasPrefix(c.given, "scores.") }) {
+		// In the output of "tameez score" the label is the model's, and a kept one is label_2.
+		free = free.where(func(c column) bool {
+			return c.given != "label" && c.given != "labels" && !strings.HasPrefix(c.given, "scores.")
+		})
+	}
 	if named := free.named(labelNames); len(named) > 0 {
 		return onlyLabel(named)
 	}

@@ -83,6 +83,7 @@ func TestChoiceOfColumns(t *testing.T) {
 		{"id=id text likes=count", need, `found no label column among "id", "text", "likes"; name it with --label-column`},
 		{"text a=class b=class", Want{Labels: []string{"b", "absent", "a", "3"}}, `text from "text", labels from "b" + "a"`},
 		{"text a=class", Want{Labels: []string{"b"}}, `has no column "b" for --label-column; its columns are "text", "a"`},
+		{"text label_2=verdict label=verdict scores.abusive=share", hints, `text from "text", labels from "label_2"`},
 		{"text task_1=class task_2=verdict prediction=verdict", hints, `text from "text", labels from "task_2"`},
 		{"text toxic=bit insult=bit", hints, `text from "text", labels from "insult"`},
 		{"text label=bit tameez_label=verdict tameez_insult=share", hints, `text from "text", labels from "label"`},
