@@ -142,11 +142,11 @@ func printScripts(train, val, latin []tameez.Example) {
 }
 
 func printFewLabels(train, held []tameez.Example) {
-	const draws = 5
+	const draws = 10
 	builtin := must(tameez.Default())
 	fmt.Print("\n| rows | built-in model | from nothing | `--from builtin` | draws that it wins |\n|---|---|---|---|---|\n")
 	alone := measure(builtin, held)
-	for _, rows := range []int{500, 2000} {
+	for _, rows := range []int{100, 500, 2000} {
 		var f1, auc [2]float64
 		wins := 0
 		for draw := range draws {

@@ -43,8 +43,10 @@ func inheritance(base, next model.Task) [][]float32 {
 		case same >= 0:
 			share[same] = 1
 		case len(alarms) == 1:
-			alarm, opposite := alarms[0], name == next.Harmless || dataset.SoundsHarmless(name) || slices.Contains(base.Labels, name)
-			if share[alarm.Output] = 1; opposite != (alarm.Inverse || dataset.SoundsHarmless(alarm.Name)) {
+			harmless := name == next.Harmless || slices.Contains(base.Labels, name) || dataset.NamesHarmless(name) ||
+				next.Kind == model.ManyClasses && dataset.SoundsHarmless(name)
+			alarm := alarms[0]
+			if share[alarm.Output] = 1; harmless != (alarm.Inverse || dataset.NamesHarmless(alarm.Name)) {
 				share[alarm.Output] = -1
 			}
 		}

@@ -18,6 +18,8 @@ type Training struct {
 	Recipe     Recipe
 	Train, Val model.Examples
 	Lexicon    *lexicon.Lexicon
+	// Shuffled says that Train and Val are random parts of one set, so either may stand in for the other.
+	Shuffled bool
 	// From is a model to go on from, or nil.
 	From *Model
 }
@@ -50,12 +52,12 @@ func Train(ctx context.Context, t Training) (*Model, error) {
 		return nil, err
 	}
 
-	scores := model.NewMatrix(t.Val.Len(), t.Val.Targets.Columns)
-	if err := m.predictor.Logits(ctx, t.Val.Comments, scores, t.Threads); err != nil {
+	scores, held, err := t.heldOut(ctx, f, m.text, m.predictor)
+	if err != nil {
 		return nil, err
 	}
-	m.Calibration = train.Calibrate(t.Task.Kind, scores, t.Val)
+	m.Calibration = train.Calibrate(t.Task.Kind, scores, held)
 	m.Calibration.Apply(t.Task.Kind, scores)
-	m.Decision = train.Decide(t.Task, t.Recipe.Train.ThresholdGoal, scores, t.Val)
+	m.Decision = train.Decide(t.Task, t.Recipe.Train.ThresholdGoal, scores, held)
 	return m, nil
 }

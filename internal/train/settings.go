@@ -17,6 +17,8 @@ type Settings struct {
 	ClassWeights string `yaml:"class_weights" json:"class_weights"`
 	// ThresholdGoal is what the thresholds are chosen for.
 	ThresholdGoal Goal `yaml:"threshold_goal" json:"threshold_goal"`
+	// Folds, if two or more, lets a small set be calibrated on that many folds of its training rows too.
+	Folds int `yaml:"folds" json:"folds"`
 	// DropDuplicates and DropEmpty thin the training rows.
 	DropDuplicates bool `yaml:"drop_duplicates" json:"drop_duplicates"`
 	DropEmpty      bool `yaml:"drop_empty" json:"drop_empty"`
@@ -29,6 +31,9 @@ var balancing = map[string]float64{"none": 0, "sqrt": 0.5, "balanced": 1}
 func (s Settings) Validate() error {
 	if s.ThresholdGoal != MacroF1 && s.ThresholdGoal != Accuracy {
 		return fmt.Errorf("train.threshold_goal is %q, and must be %s or %s", s.ThresholdGoal, MacroF1, Accuracy)
+	}
+	if s.Folds < 0 || s.Folds > 20 {
+		return fmt.Errorf("train.folds is %d, and must be from 0 to 20", s.Folds)
 	}
 	if _, named := balancing[s.ClassWeights]; !named && !strings.Contains(s.ClassWeights, "=") {
 		return fmt.Errorf("train.class_weights is %q, and must be none, sqrt, balanced or a list such as hate=3", s.ClassWeights)

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tameez/tameez/internal/catalog"
@@ -57,6 +58,7 @@ func Train(ctx context.Context, r TrainRequest) (Trained, error) {
 	m, err := catalog.Train(ctx, catalog.Training{
 		Job:    model.Job{Task: task, Seed: r.Plan.Seed, Threads: r.Plan.Threads, Progress: r.Progress},
 		Recipe: r.Recipe, Train: parts[0].Examples, Val: parts[1].Examples, Lexicon: words, From: r.From,
+		Shuffled: r.Val == nil && !r.Plan.ByTime && !slices.ContainsFunc(r.Data.Rows, func(row dataset.Row) bool { return row.Group != "" }),
 	})
 	if err != nil {
 		return Trained{}, err

@@ -210,3 +210,8 @@ func SoundsHarmless(label string) bool {
 	s := senseOf(label)
 	return s.known() && !s.yes
 }
+
+// NamesHarmless is SoundsHarmless without the bare "no" and "0", which some corpora use for abuse.
+func NamesHarmless(label string) bool {
+	return SoundsHarmless(label) && senseOf(label).topic != anyTopic
+}
