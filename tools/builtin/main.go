@@ -104,7 +104,8 @@ func fit(ctx context.Context, recipe catalog.Recipe, c *corpus) (*catalog.Model,
 	m.Thresholds[identityHate] = thresholdFlagging(mentionAlarms, scores.Column(identityHate).Data)
 
 	// "train --from builtin" reuses the recipe on a user's few rows, which need the usual search.
-	usual, err := catalog.ResolveRecipe("ngram", nil)
+	// Other people's labels differ from these, and a part of the weights serves them best.
+	usual, err := catalog.ResolveRecipe("ngram", []string{"linear.inherit=0.35"})
 	m.Recipe.Linear, m.Recipe.Train = usual.Linear, usual.Train
 	return m, err
 }

@@ -20,7 +20,6 @@ text:
   language_tag: false
 
 ngram:
-
   words: 0.6
   word_pairs: 1.7
   chars: 1

@@ -5,9 +5,9 @@ const (
 	writtenWeight = 4
 
 	// A written row with a slot gives this many rows about groups, and about others.
-	fills, otherFills = 12, 3
-	mentionWeight     = 8
-	hostileWeight     = 3
+	fills, otherFills = 24, 3
+	mentionWeight     = 6
+	hostileWeight     = 1.5
 	otherWeight       = 1
 
 	// Rows for each spelling in the lexicon.
