@@ -23,8 +23,8 @@ def macro_f1(truth: list[str], answers: list[str]) -> float:
 def fit(data: DataSet) -> Fitted:
     """Chooses C and class weights on val. The time is that of one fit from raw text: features, then the chosen SVM."""
     features = make_union(
-        # The default pattern would cut Indic words at their vowel signs.
-        TfidfVectorizer(token_pattern=r"\S+", ngram_range=(1, 2), sublinear_tf=True, min_df=2),
+        # The default pattern would cut Indic words at their vowel signs, and drop emoji and punctuation.
+        TfidfVectorizer(token_pattern=r"[\w\u0900-\u0dff]+|[^\w\s]", ngram_range=(1, 2), sublinear_tf=True),
         TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), sublinear_tf=True, min_df=2),
     )
     start = time.perf_counter()
