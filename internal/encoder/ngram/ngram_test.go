@@ -164,6 +164,7 @@ func TestWhatFeaturesTellApart(t *testing.T) {
 		{"a vowel sign", words, "कल", "काल", false},
 		{"a Tamil vowel sign", words, "படம்", "பாடம்", false},
 		{"emoji", words, "ok 😂", "ok 🔪", false},
+		{"a no-break space", everything, "tu tu\u00a0gadha\u202fhai", "tu tu gadha hai", true},
 		{"case", words, "Idiot", "idiot", true},
 		{"shouting", Settings{Shapes: 1}, "you IDIOT", "you idiot", false},
 		{"order", pairs, "not good", "good not", false},

@@ -55,9 +55,10 @@ func newWalker(text *normalize.Normalizer, s Settings, store chunkStore) *walker
 // walk passes a comment's chunks to the store. It returns the features that no one chunk
 // holds, valid until the next call.
 func (w *walker) walk(c *model.Comment) []uint64 {
-	phrases := w.walkText(c.Text)
+	text := plainSpaces(c.Text)
+	phrases := w.walkText(text)
 	if slices.ContainsFunc(phrases, func(p normalize.Phrase) bool { return p.Allowed }) {
-		w.walkText(withoutAllowed(c.Text, phrases))
+		w.walkText(withoutAllowed(text, phrases))
 	}
 	for _, phrase := range phrases {
 		if w.loose = w.appendTerm(w.loose, phrase.Term); phrase.Term == nil && !phrase.Allowed && w.Lexicon > 0 {
@@ -72,9 +73,10 @@ func (w *walker) walk(c *model.Comment) []uint64 {
 		w.loose = append(w.loose, word.key(hashString("<"+language+">")))
 	}
 	if w.Context > 0 && c.Context != "" {
-		w.split(c.Context, contextSeed)
+		context := plainSpaces(c.Context)
+		w.split(context, contextSeed)
 		for i, s := range w.spans {
-			w.meet(w.hashes[i], c.Context[s.start:s.end], true)
+			w.meet(w.hashes[i], context[s.start:s.end], true)
 		}
 	}
 	return w.loose
@@ -140,6 +142,17 @@ func (w *walker) meet(hash uint64, text string, inContext bool) (chunk *metChunk
 		w.met = append(w.met, metChunk{ends: e})
 	}
 	return &w.met[number], !isNew
+}
+
+// plainSpaces replaces the spaces that editors and web pages put for ordinary ones. Chunks
+// end only at those, and a comment's score depends on its chunks.
+func plainSpaces(text string) string {
+	for _, space := range [...]string{"\u00a0", "\u202f", "\u3000"} {
+		if strings.Contains(text, space) {
+			text = strings.ReplaceAll(text, space, " ")
+		}
+	}
+	return text
 }
 
 // withoutAllowed cuts the allowed phrases out of a text, so that their words do not count.
