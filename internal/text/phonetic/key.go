@@ -7,13 +7,7 @@
 // letter to differ from its neighbours, and much from a long one (key.go).
 package phonetic
 
-import (
-	"unicode/utf8"
-)
-
-// Version names the rules of the key and of Romanize without an rng. Models
-// are saved with it, so a change to those rules is a change of format.
-const Version = 1
+import "unicode/utf8"
 
 // Key returns the sound key of a word. See AppendKey.
 func Key(word string) string {

@@ -10,7 +10,7 @@ import (
 	"pgregory.net/rapid"
 )
 
-// Each key is pinned: see Version before changing one.
+// Each key is pinned: see TestRulesArePartOfTheModelFormat before changing one.
 var sameKey = map[string]string{
 	"kuta":   "kutta kuttaaa kuta कुत्ता ਕੁੱਤਾ કુત્તા কুত্তা କୁତ୍ତା కుత్తా ಕುತ್ತಾ",
 	"nhi":    "nahi nhi nahin nahee नहीं",
@@ -75,8 +75,8 @@ func TestUnicodeFormsShareASpelling(t *testing.T) {
 	}
 }
 
-// TestVersion fails on nearly any change to the rules, which would change the scores of saved models.
-func TestVersion(t *testing.T) {
+// This fails on nearly any change to the rules, which would change the scores of saved models.
+func TestRulesArePartOfTheModelFormat(t *testing.T) {
 	hash := sha256.New()
 	record := func(word string) { fmt.Fprintln(hash, Key(word), Romanize(word, nil)) }
 	for n := range 26 * 26 * 26 {
@@ -93,9 +93,9 @@ func TestVersion(t *testing.T) {
 			record(string([]rune{ma, first, block + virama - devanagari, second, ma}))
 		}
 	}
-	want := map[int]string{1: "f41be7a1d33f0487"}[Version]
+	const want = "f41be7a1d33f0487"
 	if got := fmt.Sprintf("%x", hash.Sum(nil)[:8]); got != want {
-		t.Errorf("the rules hash to %s, but those of version %d to %q: undo the change or raise Version", got, Version, want)
+		t.Errorf("the rules hash to %s, not %s: undo the change, or raise the model format's version with a migration", got, want)
 	}
 }
 
