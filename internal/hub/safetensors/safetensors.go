@@ -21,6 +21,8 @@ type Element interface{ float32 | uint64 }
 // AnySize accepts a dimension of any size, in an expected shape.
 const AnySize = -1
 
+const maxHeader = 100_000_000
+
 type entry struct {
 	Type    string `json:"dtype"`
 	Shape   []int  `json:"shape"`
@@ -31,6 +33,7 @@ type entry struct {
 type File struct {
 	entries map[string]entry
 	data    []byte
+	start   int // of data, in the bytes that were parsed
 }
 
 func typeOf[T Element]() (name string, size int) {
@@ -64,11 +67,22 @@ func Parse(data []byte) (*File, error) {
 		return nil, errors.New("the header is cut short")
 	}
 	end := 8 + binary.LittleEndian.Uint64(data)
-	f := &File{data: data[end:]}
-	if err := json.Unmarshal(data[8:end], &f.entries); err != nil {
+	if end > maxHeader {
+		return nil, fmt.Errorf("the header claims %d bytes, more than the format allows", end)
+	}
+	var header map[string]json.RawMessage
+	if err := json.Unmarshal(data[8:end], &header); err != nil {
 		return nil, fmt.Errorf("the header is damaged: %w", err)
 	}
-	delete(f.entries, "__metadata__")
+	delete(header, "__metadata__")
+	f := &File{entries: make(map[string]entry, len(header)), data: data[end:], start: int(end)}
+	for name, text := range header {
+		var e entry
+		if json.Unmarshal(text, &e) != nil {
+			return nil, fmt.Errorf("the header is damaged at tensor %.200q", name)
+		}
+		f.entries[name] = e
+	}
 	return f, nil
 }
 
@@ -88,15 +102,10 @@ func Take[T Element](f *File, name string, shape ...int) ([]T, error) {
 	if !slices.EqualFunc(e.Shape, shape, fits) {
 		return nil, fmt.Errorf("tensor %q has shape %v, not %v", name, e.Shape, shape)
 	}
-	length := float64(size) // a float, so that a lying shape cannot overflow
-	for _, dimension := range e.Shape {
-		length *= float64(dimension)
+	if err := f.check(name, e); err != nil {
+		return nil, err
 	}
-	start, end := e.Offsets[0], e.Offsets[1]
-	if start < 0 || end < start || end > len(f.data) || float64(end-start) != length {
-		return nil, fmt.Errorf("tensor %q is cut short", name)
-	}
-	return view[T](f.data[start:end], size)
+	return view[T](f.data[e.Offsets[0]:e.Offsets[1]], size)
 }
 
 // view reads bytes as values, in place where the machine can, as a copy would slow a cold start.
