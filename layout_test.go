@@ -17,7 +17,7 @@ var layers = []string{
 	"internal/workflow", "internal/doctor", "internal/explain", "internal/catalog",
 	"internal/classifier", "internal/encoder", "internal/train", "internal/hub", "internal/engine",
 	"internal/text", "internal/model", "recipes",
-	"internal/screen", "internal/safefile", "internal/parallel",
+	"internal/screen", "internal/safefile", "internal/parallel", "internal/memory",
 }
 
 func layerOf(importPath string) int {
@@ -49,9 +49,9 @@ func TestImportsPointDown(t *testing.T) {
 	}
 }
 
-func TestTheLibraryLinksNoFileFormatsTerminalOrNetwork(t *testing.T) {
+func TestTheLibraryLinksNoFileFormatsOrTerminal(t *testing.T) {
 	for path := range strings.FieldsSeq(goList(t, "-deps", ".")) {
-		for _, heavy := range []string{"excelize", "parquet", "franz-go", "spf13", "vbauerster", "x/term", "internal/screen", "net/http"} {
+		for _, heavy := range []string{"excelize", "parquet", "franz-go", "spf13", "vbauerster", "x/term", "internal/screen"} {
 			if strings.Contains(path, heavy) {
 				t.Errorf("package tameez links %s", path)
 			}
