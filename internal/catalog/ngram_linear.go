@@ -74,6 +74,8 @@ func (n *ngramLinear) Files() model.Files {
 	return model.Files{weightsFile: tensors.Bytes()}
 }
 
+func (*ngramLinear) Cost() model.Cost { return model.Negligible }
+
 func (n *ngramLinear) Logits(ctx context.Context, comments []model.Comment, out model.Matrix, threads int) error {
 	parallel.For(threads, len(comments), 256, func(from, to int) {
 		if ctx.Err() != nil {

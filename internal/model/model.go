@@ -20,8 +20,17 @@ type Predictor interface {
 	// Logits fills one row of out for each comment, on at most threads cores.
 	// It is safe for concurrent use, and a row never depends on its neighbours.
 	Logits(ctx context.Context, comments []Comment, out Matrix, threads int) error
+	Cost() Cost
 	// Files gives what the model folder must keep, by file name.
 	Files() Files
+}
+
+// Embedder turns texts into vectors, which only some kinds of model can do.
+type Embedder interface {
+	// Embed fills out with Width numbers for the text of each comment, on the terms of Logits.
+	Embed(ctx context.Context, comments []Comment, out []float32, threads int) error
+	Width() int
+	Cost() Cost
 }
 
 // Files holds the contents of a model folder by slash-separated name.

@@ -2,7 +2,6 @@ package dataset
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -32,7 +31,7 @@ func Infer(t Table, choices Choices) (task model.Task, notes []string, err error
 	case choices.Positive != "" && task.Kind != model.TwoClasses:
 		err = fmt.Errorf("--positive is for two classes, and %s has %d labels", t.Name, len(task.Labels))
 	case choices.Harmless != "" && task.Kind != model.ManyClasses:
-		err = errors.New("--harmless is for three or more classes; of two, name the other with --positive")
+		err = errHarmlessOfFew
 	}
 	return task, notes, err
 }

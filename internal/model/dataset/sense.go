@@ -28,9 +28,10 @@ var (
 	yeses = []string{"1", "yes", "y", "true", "हाँ", "हां", "haan", "ஆம்", "ஆமாம்", "അതെ", "ഉണ്ട്"}
 	noes  = []string{"0", "no", "n", "false", "नहीं", "नही", "nahi", "nahin", "இல்லை", "അല്ല", "ഇല്ല"}
 	// HOF, OFF, OAG, CAG and NAG are the codes of the HASOC, OLID and TRAC tasks.
+	// LABEL_0 and LABEL_1 are what transformers calls classes that were given no names.
 	wholeNames = map[sense][]string{
-		{anyTopic, true}:  {"t", "flagged"},
-		{anyTopic, false}: {"-1", "f", "not", "none", "neither", "normal", "neutral"},
+		{anyTopic, true}:  {"t", "flagged", "label 1"},
+		{anyTopic, false}: {"-1", "f", "not", "none", "neither", "normal", "neutral", "label 0"},
 		{harm, true}:      {"hof", "off", "oag", "cag", "bad", "unsafe", "inappropriate"},
 		{harm, false}: {"nag", "clean", "ok", "okay", "safe", "benign", "harmless", "civil", "acceptable", "fine", "good",
 			"approved", "allowed", "accepted", "appropriate", "polite", "inoffensive"},
