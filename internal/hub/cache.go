@@ -1,12 +1,13 @@
 package hub
 
 import (
-	"crypto/rand"
 	"encoding/json"
 	"io"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/tameez/tameez/internal/safefile"
 )
 
 // cache is one model's part of the layout that huggingface_hub defines:
@@ -109,25 +110,13 @@ func writeFile(path string, contents io.Reader) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
-	file, err := os.Create(path + "." + rand.Text() + ".tmp")
+	file, err := safefile.Create(path)
 	if err != nil {
 		return err
 	}
-	defer os.Remove(file.Name())
-	defer file.Close()
+	defer file.Discard()
 	if _, err := io.Copy(file, contents); err != nil {
 		return err
 	}
-	return publish(file, path)
-}
-
-// publish closes a finished file and gives it its name, once it is safely on the disk.
-func publish(file *os.File, path string) error {
-	if err := file.Sync(); err != nil {
-		return err
-	}
-	if err := file.Close(); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
+	return file.Commit()
 }

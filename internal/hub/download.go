@@ -1,6 +1,7 @@
 package hub
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha1"
 	"crypto/sha256"
@@ -98,13 +99,21 @@ func (d *transfer) save(path string) (err error) {
 		}
 		if hash == d.hash {
 			d.options.Progress(d.name, d.size, d.size)
-			return d.unwritable(publish(d.file, path))
+			return d.unwritable(d.publish(path))
 		}
 		if err := d.restart(); err != nil {
 			return err
 		}
 	}
 	return errors.New("the download does not match its checksum, twice; check HF_ENDPOINT and any proxy, and run again")
+}
+
+// publish gives the file its name, once it is safely on the disk.
+func (d *transfer) publish(path string) error {
+	if err := cmp.Or(d.file.Sync(), d.file.Close()); err != nil {
+		return err
+	}
+	return os.Rename(d.file.Name(), path)
 }
 
 func (d *transfer) restart() error {

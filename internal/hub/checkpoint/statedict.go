@@ -3,6 +3,7 @@ package checkpoint
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tameez/tameez/internal/hub/safetensors"
@@ -174,8 +175,8 @@ func (v *view) tensor(fileSize int) (*Tensor, error) {
 		return nil, errShape
 	}
 	count, span, isDense := 1.0, 1.0, true // floats, so that lying sizes cannot overflow
-	for axis := len(v.shape) - 1; axis >= 0; axis-- {
-		size, stride := float64(v.shape[axis]), float64(v.strides[axis])
+	for axis, length := range slices.Backward(v.shape) {
+		size, stride := float64(length), float64(v.strides[axis])
 		isDense = isDense && (size == 1 || stride == count)
 		span += (size - 1) * stride
 		// With strides of zero, a few bytes could pass for any number of values.

@@ -14,7 +14,7 @@ import (
 // A legacy file starts with pickles of these two numbers.
 const (
 	legacyMagic   bigInt = "\x6c\xfc\x9c\x46\xf9\x20\x6a\xa8\x50\x19"
-	legacyVersion        = 1001
+	legacyVersion int    = 1001
 )
 
 const errBigEndian = unsupported("it was saved on a big-endian machine")
