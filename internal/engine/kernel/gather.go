@@ -1,5 +1,3 @@
-// Package kernel holds the inner loops, each in assembly and in portable Go.
-// Every version of a loop adds in the same order, so all give the same bits.
 package kernel
 
 // Width is the number of problems that one pass over a sparse matrix serves.
@@ -11,6 +9,7 @@ type Lanes [Width]float32
 // GatherSum sets dst[r] to scale[r] times the sum of src[i] over every i in
 // index[starts[r]:starts[r+1]]. A nil scale stands for ones. The assembly does not
 // check index, so the caller vouches that its entries lie within src.
+// Every version adds in the same order, so all give the same bits.
 func GatherSum(dst, src []Lanes, starts, index []uint32, scale []Lanes) {
 	if int(starts[len(dst)]) > len(index) || scale != nil && len(scale) != len(dst) {
 		panic("kernel: GatherSum's arguments differ in length")

@@ -1,0 +1,10 @@
+package kernel
+
+import "golang.org/x/sys/unix"
+
+// permitAMX asks Linux to let this process use the tile registers.
+func permitAMX() bool {
+	const requestPermission, tileData = 0x1023, 18
+	_, _, errno := unix.RawSyscall(unix.SYS_ARCH_PRCTL, requestPermission, tileData, 0)
+	return errno == 0
+}

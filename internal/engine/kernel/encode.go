@@ -1,0 +1,68 @@
+package kernel
+
+// Format is how the two sides of a product are held.
+type Format int
+
+// The formats.
+const (
+	Float32 Format = iota
+	BFloat16
+	// Int8 gives each row a scale of its own. Each block is first mixed by a Hadamard transform,
+	// which leaves products as they are but shares out the few large values that trained
+	// networks have, so that they no longer set the size of a step for all the rest.
+	Int8
+	formats
+)
+
+// words is the length of an encoded row of so many values.
+func (f Format) words(width int) int { return Pad(width) >> f }
+
+// Stride is the room that Encode needs for a row: an Int8 one is followed by its scale.
+func (f Format) Stride(width int) int {
+	if f == Int8 {
+		return f.words(width) + 16
+	}
+	return f.words(width)
+}
+
+// Worker runs a set's kernels for one goroutine.
+type Worker struct {
+	*Set
+	tile                 tile
+	mixed, row, unpacked []float32
+}
+
+// Grown gives memory with room for n words, whatever they hold.
+func Grown(memory *[]float32, n int) []float32 {
+	if len(*memory) < n {
+		*memory = Aligned(n)
+	}
+	return (*memory)[:n]
+}
+
+const signs = 0x8080_8080
+
+// Encode writes a row of whole blocks as the left side of a product.
+func (w *Worker) Encode(f Format, dst, src []float32) {
+	if w.tiles[f].unsigned {
+		w.encode(f, dst, src, 0)
+	} else {
+		w.encode(f, dst, src, signs)
+	}
+}
+
+func (w *Worker) encode(f Format, dst, src []float32, flip uint32) {
+	dst = dst[:f.Stride(len(src))]
+	switch f {
+	case Float32:
+		copy(dst, src)
+	case BFloat16:
+		w.toBFloat16(&dst[0], first(src, src), &src[len(src)/2], len(src)/2)
+	case Int8:
+		const growth = 8 // of a block's length under the transform
+		mixed := Grown(&w.mixed, len(src))
+		step := max(w.spread(&mixed[0], first(src, src), len(src)), 1e-30) / 127
+		w.toInt8(&dst[0], &mixed[0], len(src), 1/step, flip)
+		dst[f.words(len(src))] = step / growth
+	}
+}

@@ -1,0 +1,118 @@
+package main
+
+import "slices"
+
+const (
+	// rounder, added to a float of modest size, leaves it rounded in the low bits.
+	rounder      = 3 << 22
+	exponentBias = 127
+	// powerLimit keeps powers of two, and products with them, clear of the slow subnormal range.
+	powerLimit = 60
+	// curveTerms is the length of a Curve's polynomial.
+	curveTerms = 7
+)
+
+// twoToThe is the minimax polynomial for 2^x from -0.5 to 0.5, good to 1e-7.
+var twoToThe = []float32{1, 0.69314697, 0.24022242, 0.055507338, 0.009671517, 0.0013264739}
+
+// polynomial evaluates by Horner's rule in the groups p and q, and returns the one that holds
+// the result and then the other.
+func (f *function) polynomial(x, p, q []vector, coefficients []address) (result, spare []vector) {
+	for i, coefficient := range slices.Backward(coefficients) {
+		for _, v := range q {
+			f.broadcast(v, coefficient)
+		}
+		if i < len(coefficients)-1 {
+			f.each(multiplyAdd, q, p, x)
+		}
+		p, q = q, p
+	}
+	return p, q
+}
+
+// powers returns what replaces each z with 2^z, and takes the registers for that.
+func (f *function) powers(size int) func(z []vector) {
+	low, high, round := f.constant(f.float(-powerLimit)), f.constant(f.float(powerLimit)), f.constant(f.float(rounder+exponentBias))
+	var coefficients []address
+	for _, c := range twoToThe {
+		coefficients = append(coefficients, f.float(c))
+	}
+	return func(z []vector) {
+		f.scoped(func() {
+			whole, p, q := f.vectors(size), f.vectors(size), f.vectors(size)
+			f.each(maximum, z, one(low), z)
+			f.each(minimum, z, one(high), z)
+			f.each(add, whole, z, one(round))
+			f.each(subtract, p, whole, one(round))
+			f.each(subtract, z, z, p)
+			p, _ = f.polynomial(z, p, q, coefficients)
+			for _, v := range whole {
+				f.shiftLeft(v, v, 23)
+			}
+			f.each(multiply, z, p, whole)
+		})
+	}
+}
+
+// gate gives x / (1 + 2^z), and tanh gives 2 / (1 + 2^z) - 1, for the z of a Curve.
+func gate(f *function) {
+	f.curve(func(x, divisor []vector, _ vector) { f.each(divide, x, x, divisor) })
+}
+
+func tanh(f *function) {
+	f.curve(func(x, divisor []vector, unit vector) {
+		f.each(divide, x, one(f.constant(f.float(2))), divisor)
+		f.each(subtract, x, x, one(unit))
+	})
+}
+
+func (f *function) curve(finish func(x, divisor []vector, unit vector)) {
+	dst, src, curve, x, z := f.argument("dst"), f.argument("src"), f.argument("c"), f.group(), f.group()
+	limit, unit, exponentiate := f.constant(at(curve, 4*curveTerms)), f.constant(f.float(1)), f.powers(len(x))
+	var coefficients []address
+	for i := range curveTerms {
+		coefficients = append(coefficients, at(curve, 4*i))
+	}
+	f.across(x, []scalar{dst, src}, func() {
+		f.loadAll(x, src)
+		f.each(multiply, z, x, x)
+		f.each(minimum, z, z, one(limit))
+		f.scoped(func() {
+			slope, _ := f.polynomial(z, f.group(), f.group(), coefficients)
+			f.each(multiply, z, slope, x)
+		})
+		exponentiate(z)
+		f.each(add, z, z, one(unit))
+		finish(x, z, unit)
+		f.storeAll(dst, x)
+	})
+}
+
+// softmax works down one vector of columns, so that no lane ever needs another.
+func softmax(f *function) {
+	stride, scale, exponentiate := f.argument("stride"), f.spread("scale"), f.powers(1)
+	x, peak, sum := f.vector(), f.constant(f.float(-3e38)), f.zero(f.vector())
+	down := func(body func(here address)) {
+		f.scoped(func() {
+			row := f.argument("scores")
+			f.repeat(f.arguments["rows"], 1, func() {
+				f.load(x, at(row, 0))
+				body(at(row, 0))
+				f.advance(row, string(stride))
+			})
+		})
+	}
+	down(func(address) { f.do(maximum, peak, peak, x) })
+	down(func(here address) {
+		f.do(subtract, x, x, peak)
+		f.do(multiply, x, x, scale)
+		exponentiate(one(x))
+		f.do(add, sum, sum, x)
+		f.store(here, x)
+	})
+	f.do(divide, sum, f.constant(f.float(1)), sum)
+	down(func(here address) {
+		f.do(multiply, x, x, sum)
+		f.store(here, x)
+	})
+}
