@@ -1,0 +1,168 @@
+package cpu
+
+import (
+	"math/bits"
+	"runtime"
+	"sync"
+	"sync/atomic"
+
+	"github.com/tameez/tameez/internal/engine/kernel"
+	"github.com/tameez/tameez/internal/engine/tensor"
+)
+
+// job takes a few texts through a program, on a team of threads. It keeps its memory for the next.
+type job struct {
+	*Program
+	texts tensor.Batch
+	// textOf gives each token's text.
+	textOf []int
+	slots  [][]float32
+
+	workers []*worker
+	// Each stage is cut in as many parts as the team has threads. Parts are numbered through all stages.
+	parts         int
+	claimed, done atomic.Int64
+	helpers       sync.WaitGroup
+}
+
+// worker is one thread of a team, with its scratch memory.
+type worker struct {
+	kernel.Worker
+	*job
+	// help is made once, as starting a goroutine on a method would allocate each time.
+	help      func()
+	attention attentionScratch
+	turns     turns
+}
+
+func newJob(p *Program) *job { return &job{Program: p, slots: make([][]float32, len(p.slots))} }
+
+// load copies a range of a batch's texts.
+func (j *job) load(b *tensor.Batch, from, to int) {
+	start, _ := b.Span(from)
+	j.texts.Reset()
+	j.texts.IDs = append(j.texts.IDs, b.IDs[start:b.Ends[to-1]]...)
+	if j.textOf = j.textOf[:0]; len(b.Types) > 0 {
+		j.texts.Types = append(j.texts.Types, b.Types[start:b.Ends[to-1]]...)
+	}
+	for text, end := range b.Ends[from:to] {
+		for j.texts.Ends = append(j.texts.Ends, end-start); len(j.textOf) < end-start; {
+			j.textOf = append(j.textOf, text)
+		}
+	}
+}
+
+// count is the number of rows of a kind.
+func (j *job) count(r tensor.Rows) int {
+	switch r.Kind {
+	case tensor.Tokens:
+		return len(j.texts.IDs)
+	case tensor.Fixed:
+		return r.Count
+	}
+	return len(j.texts.Ends)
+}
+
+// within gives the rows that belong to a text, and the position of the first of them.
+func (j *job) within(r tensor.Rows, text int) (from, to, position int) {
+	start, end := j.texts.Span(text)
+	switch {
+	case r.Kind == tensor.Tokens:
+		return start, end, 0
+	case r.At < 0:
+		return text, text + 1, end - start + r.At
+	}
+	return text, text + 1, r.At
+}
+
+// position is where a row's token stands in its text.
+func (j *job) position(r tensor.Rows, row int) int {
+	text := row
+	if r.Kind == tensor.Tokens {
+		text = j.textOf[row]
+	}
+	from, _, position := j.within(r, text)
+	return position + row - from
+}
+
+func (j *job) matrix(v *value) kernel.Matrix {
+	if v.constant != nil {
+		return kernel.Matrix{Data: v.constant, Stride: v.stride}
+	}
+	return kernel.Matrix{Data: j.slots[v.slot], Stride: v.stride}
+}
+
+// run takes the loaded texts through every stage.
+func (j *job) run(threads int) {
+	for i, s := range j.Program.slots {
+		rows := 1 << bits.Len(uint(j.count(s.rows)-1)) // so that slots seldom grow
+		kernel.Grown(&j.slots[i], (rows+kernel.SpareRows)*s.stride)
+	}
+	for len(j.workers) < threads {
+		w := &worker{Worker: kernel.Worker{Set: j.kernels}, job: j}
+		w.help = func() {
+			w.work()
+			j.helpers.Done()
+		}
+		j.workers = append(j.workers, w)
+	}
+	j.parts = threads
+	j.claimed.Store(0)
+	j.done.Store(0)
+	j.helpers.Add(threads - 1)
+	for _, helper := range j.workers[1:threads] {
+		go helper.help()
+	}
+	j.workers[0].work()
+	j.helpers.Wait()
+}
+
+// work claims parts until none is left. A stage lasts microseconds, less than it takes to wake
+// a sleeping thread, so the wait for the one before is a spin.
+func (w *worker) work() {
+	const spinsBetweenYields = 1 << 14
+	for {
+		claim := int(w.claimed.Add(1) - 1)
+		stage, part := claim/w.parts, claim%w.parts
+		if stage >= len(w.stages) {
+			return
+		}
+		for spins := 1; w.done.Load() < int64(stage*w.parts); spins++ {
+			if spins%spinsBetweenYields == 0 {
+				runtime.Gosched()
+			}
+		}
+		w.do(w.stages[stage], part)
+		w.done.Add(1)
+	}
+}
+
+func (w *worker) do(steps stage, part int) {
+	share := func(units int) (from, to int) { return units * part / w.parts, units * (part + 1) / w.parts }
+	switch steps[0].split {
+	case byRows:
+		const fused = 2
+		for from, to := share(w.count(steps[0].out.rows)); from < to; from += fused {
+			for _, s := range steps {
+				s.run(w, from, min(from+fused, to))
+			}
+		}
+	case byTexts:
+		for _, s := range steps {
+			from, to := share(len(w.texts.Ends))
+			s.run(w, from, to)
+		}
+	default: // one stretch of all the steps' units, so that weights are read in one stream
+		units := 0
+		for _, s := range steps {
+			units += s.units
+		}
+		from, to := share(units)
+		for _, s := range steps {
+			if from < s.units && to > max(from, 0) {
+				s.run(w, max(from, 0), min(to, s.units))
+			}
+			from, to = from-s.units, to-s.units
+		}
+	}
+}

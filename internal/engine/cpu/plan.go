@@ -1,0 +1,115 @@
+package cpu
+
+import (
+	"slices"
+
+	"github.com/tameez/tameez/internal/engine/kernel"
+	"github.com/tameez/tameez/internal/engine/tensor"
+)
+
+// shape is the room that a value takes.
+type shape struct {
+	rows   tensor.Rows
+	stride int
+}
+
+// value is a tensor's place in memory. A float32 row is padded to its stride with zeros.
+type value struct {
+	shape
+	width int
+	// It lies in one of a job's slots, unless it is a constant.
+	slot     int
+	constant []float32
+}
+
+func newValue(rows tensor.Rows, width int, format kernel.Format) *value {
+	return &value{shape: shape{rows, format.Stride(width)}, width: width}
+}
+
+// split is how a step's work is shared out.
+type split int
+
+const (
+	// byRows makes each row from the same row of the inputs.
+	byRows split = iota
+	byColumns
+	byHeads
+	byTexts
+)
+
+// step makes one value.
+type step struct {
+	in    []*value
+	out   *value
+	split split
+	// units is the number of blocks of columns, or of heads.
+	units int
+	// inPlace says that out may be written over an input.
+	inPlace bool
+	// run does a range of rows, texts or units.
+	run func(w *worker, from, to int)
+}
+
+// stage is steps between which threads need not wait for one another. Steps by rows are fused:
+// a few rows pass through them all, such as add, norm and encode, while in the nearest cache.
+type stage []*step
+
+func (s stage) admits(next *step) bool {
+	switch {
+	case next.split != s[0].split:
+		return false
+	case next.split == byRows:
+		return next.out.rows == s[0].out.rows
+	}
+	return !slices.ContainsFunc(s, func(earlier *step) bool { return slices.Contains(next.in, earlier.out) })
+}
+
+func fuse(steps []*step) (stages []stage) {
+	for _, s := range steps {
+		if last := len(stages) - 1; last >= 0 && stages[last].admits(s) {
+			stages[last] = append(stages[last], s)
+		} else {
+			stages = append(stages, stage{s})
+		}
+	}
+	return stages
+}
+
+// assignSlots lets values share memory once they are no longer read, the latest freed first,
+// so that every layer works in the same few warm buffers.
+func assignSlots(stages []stage, out *value) (slots []shape) {
+	lastReader := map[*value]*step{}
+	for _, s := range slices.Concat(stages...) {
+		for _, in := range s.in {
+			lastReader[in] = s
+		}
+	}
+	delete(lastReader, out)
+	free := map[shape][]int{}
+	for _, stage := range stages {
+		var ended []*value
+		for _, s := range stage {
+			placed := false
+			for i, in := range s.in {
+				switch {
+				case lastReader[in] != s || in.constant != nil || slices.Index(s.in, in) < i:
+				case s.inPlace && !placed:
+					s.out.slot, placed = in.slot, true
+				default:
+					ended = append(ended, in)
+				}
+			}
+			switch spare := free[s.out.shape]; {
+			case placed:
+			case len(spare) > 0:
+				s.out.slot, free[s.out.shape] = spare[len(spare)-1], spare[:len(spare)-1]
+			default:
+				s.out.slot, slots = len(slots), append(slots, s.out.shape)
+			}
+		}
+		for _, v := range ended { // not before, as another thread may be at an earlier step
+			free[v.shape] = append(free[v.shape], v.slot)
+		}
+	}
+	return slots
+}

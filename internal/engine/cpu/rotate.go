@@ -1,0 +1,39 @@
+package cpu
+
+import (
+	"math"
+	"slices"
+)
+
+// turns remembers the cosine and sine of each frequency at each position so far.
+type turns struct {
+	frequencies []float32
+	table       [][2]float32
+}
+
+func (t *turns) at(frequencies []float32, position int) [][2]float32 {
+	if !slices.Equal(t.frequencies, frequencies) {
+		t.frequencies, t.table = frequencies, t.table[:0]
+	}
+	for known := len(t.table) / len(frequencies); known <= position; known++ {
+		for _, frequency := range frequencies {
+			sin, cos := math.Sincos(float64(float32(known) * frequency))
+			t.table = append(t.table, [2]float32{float32(cos), float32(sin)})
+		}
+	}
+	return t.table[position*len(frequencies):][:len(frequencies)]
+}
+
+func (s *step) rotate(frequencies []float32) {
+	s.inPlace = true
+	s.eachRow(func(w *worker, dst []float32, row int) {
+		copy(dst, w.matrix(s.in[0]).Row(row))
+		turns := w.turns.at(frequencies, w.position(s.out.rows, row))
+		for head, half := 0, len(turns); head < s.out.width; head += 2 * half {
+			xs, ys := dst[head:][:half], dst[head+half:][:half]
+			for i, turn := range turns {
+				xs[i], ys[i] = xs[i]*turn[0]-ys[i]*turn[1], ys[i]*turn[0]+xs[i]*turn[1]
+			}
+		}
+	})
+}

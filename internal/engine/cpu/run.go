@@ -1,0 +1,108 @@
+package cpu
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+
+	"github.com/tameez/tameez/internal/engine/tensor"
+	"github.com/tameez/tameez/internal/parallel"
+)
+
+var (
+	// jobTokens is the size of a job: enough tokens to pay for reading the weights, and few
+	// enough that their values stay in cache.
+	jobTokens = 256
+	// teamTokens is the least that a team should have to itself. With fewer, threads do better
+	// to share one job, and each read only a part of the weights.
+	teamTokens = 512
+)
+
+// run is one call of Run. It keeps its memory for the next.
+type run struct {
+	ctx   context.Context
+	batch *tensor.Batch
+	out   []float32
+	// cuts gives the first text of each job, and then the end.
+	cuts    []int
+	claimed atomic.Int64
+	teams   []*team
+	others  sync.WaitGroup
+}
+
+// team is threads that take jobs one after another.
+type team struct {
+	job     *job
+	threads int
+	// start is made once, as starting a goroutine on a method would allocate each time.
+	start func()
+}
+
+// Run fills out with the graph's rows for a batch, on at most threads cores. A text's rows do
+// not depend on the other texts or on threads, to the last bit.
+func (p *Program) Run(ctx context.Context, batch *tensor.Batch, out []float32, threads int) error {
+	if err := p.limits.check(batch); err != nil || len(batch.Ends) == 0 {
+		return err
+	}
+	r, ok := p.runs.Get().(*run)
+	if !ok {
+		r = &run{}
+	}
+	threads = parallel.Threads(threads)
+	teams := max(min(threads, len(batch.IDs)/teamTokens, len(batch.Ends)), 1)
+	r.ctx, r.batch, r.out = ctx, batch, out
+	r.cut(teams, jobTokens*(threads/teams))
+	for len(r.teams) < teams {
+		t := &team{job: newJob(p)}
+		t.start = func() {
+			r.work(t)
+			r.others.Done()
+		}
+		r.teams = append(r.teams, t)
+	}
+	for i, t := range r.teams[:teams] {
+		if t.threads = (threads + i) / teams; i > 0 {
+			r.others.Add(1)
+			go t.start()
+		}
+	}
+	r.work(r.teams[0])
+	r.others.Wait()
+	r.ctx, r.batch, r.out = nil, nil, nil
+	p.runs.Put(r)
+	return ctx.Err()
+}
+
+// cut makes jobs of about even size, the same number for each team.
+func (r *run) cut(teams, size int) {
+	tokens := len(r.batch.IDs)
+	jobs := (tokens + teams*size - 1) / (teams * size) * teams
+	r.claimed.Store(0)
+	r.cuts = r.cuts[:0]
+	last := -1
+	for text := range r.batch.Ends {
+		from, to := r.batch.Span(text)
+		if job := int(int64(from+to) / 2 * int64(jobs) / int64(tokens)); job != last {
+			r.cuts, last = append(r.cuts, text), job
+		}
+	}
+	r.cuts = append(r.cuts, len(r.batch.Ends))
+}
+
+func (r *run) work(t *team) {
+	for r.ctx.Err() == nil {
+		next := int(r.claimed.Add(1))
+		if next >= len(r.cuts) {
+			return
+		}
+		j, first := t.job, r.cuts[next-1]
+		j.load(r.batch, first, r.cuts[next])
+		j.run(t.threads)
+		if j.out.rows.Kind == tensor.Tokens {
+			first, _ = r.batch.Span(first)
+		}
+		for row := range j.count(j.out.rows) {
+			copy(r.out[(first+row)*j.out.width:][:j.out.width], j.matrix(j.out).Row(row))
+		}
+	}
+}

@@ -1,0 +1,59 @@
+package cpu
+
+import (
+	"math"
+
+	"github.com/tameez/tameez/internal/engine/kernel"
+	"github.com/tameez/tameez/internal/engine/tensor"
+)
+
+// eachText makes a step that reads all the tokens of a text, which are the rows from start to end of in.
+func (s *step) eachText(fill func(w *worker, out, in kernel.Matrix, text, start, end int)) {
+	s.split = byTexts
+	s.run = func(w *worker, from, to int) {
+		for text := from; text < to; text++ {
+			start, end := w.texts.Span(text)
+			fill(w, w.matrix(s.out), w.matrix(s.in[0]), text, start, end)
+		}
+	}
+}
+
+func (s *step) pick() {
+	s.eachText(func(w *worker, out, in kernel.Matrix, text, start, _ int) {
+		copy(out.Row(text), in.Row(start+w.position(s.out.rows, text)))
+	})
+}
+
+func (s *step) pool(how tensor.Pooling) {
+	zeros := make([]float32, s.out.stride)
+	s.eachText(func(w *worker, out, in kernel.Matrix, text, start, end int) {
+		dst, join := out.Row(text), (*kernel.Set).Add
+		if how == tensor.Max {
+			join = (*kernel.Set).Maximum
+		}
+		copy(dst, in.Row(start))
+		for token := start + 1; token < end; token++ {
+			join(w.Set, dst, dst, in.Row(token))
+		}
+		switch n := float64(end - start); how {
+		case tensor.Mean:
+			w.AddScaled(dst, zeros, dst, float32(1/n))
+		case tensor.RootMean:
+			w.AddScaled(dst, zeros, dst, float32(1/math.Sqrt(n)))
+		}
+	})
+}
+
+func (s *step) neighbours(span int) {
+	s.eachText(func(_ *worker, out, in kernel.Matrix, _, start, end int) {
+		for token := start; token < end; token++ {
+			dst, first := out.Row(token), token-span/2
+			clear(dst)
+			for other := max(first, start); other < min(first+span, end); other++ {
+				for column, x := range in.Row(other)[:s.in[0].width] {
+					dst[column*span+other-first] = x
+				}
+			}
+		}
+	})
+}
