@@ -1,6 +1,7 @@
 package hub
 
 import (
+	"bytes"
 	"encoding/json"
 	"os"
 	"slices"
@@ -37,14 +38,22 @@ func (r *Repo) isSpare(name string) bool {
 		return r.hasAny(weights...)
 	case slices.Contains(vocabularies, name):
 		return r.hasAny(vocabularies...)
+	case name == "merges.txt", name == "added_tokens.json", name == "special_tokens_map.json":
+		return r.hasAny("tokenizer.json") || !r.isKnownPresent(name) && r.hasWholeWordList()
 	}
-	switch name {
-	case "merges.txt", "added_tokens.json", "special_tokens_map.json":
-		return r.hasAny("tokenizer.json")
-	case "model.json": // of a tameez model, which has no config.json
-		return !r.isKnownPresent(name) && r.hasAny("config.json")
-	case "modules.json":
-		return !r.isKnownPresent(name) && r.isClassifier()
+	return !r.isKnownPresent(name) && r.isImplausible(name)
+}
+
+// isImplausible reports whether the cached files show that the commit has no such file.
+func (r *Repo) isImplausible(name string) bool {
+	switch {
+	case name == "model.json": // of a tameez model, which has no config.json
+		return r.hasAny("config.json")
+	case name == "modules.json":
+		return slices.ContainsFunc(r.config().Architectures, func(a string) bool { return strings.HasSuffix(a, "ForSequenceClassification") })
+	case name == "config_sentence_transformers.json", name == "sentence_bert_config.json", strings.HasSuffix(name, "_Normalize/config.json"):
+		// We and sentence-transformers both ask for the first two before the pooling, and Normalize has nothing to set.
+		return r.hasAny("1_Pooling/config.json")
 	}
 	return false
 }
@@ -53,9 +62,21 @@ func (r *Repo) hasAny(names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool { return exists(r.cache.snapshot(r.Commit, name)) })
 }
 
-func (r *Repo) isClassifier() bool {
-	var config struct{ Architectures []string }
-	data, err := os.ReadFile(r.cache.snapshot(r.Commit, "config.json"))
-	return err == nil && json.Unmarshal(data, &config) == nil &&
-		slices.ContainsFunc(config.Architectures, func(name string) bool { return strings.HasSuffix(name, "ForSequenceClassification") })
+// hasWholeWordList reports whether vocab.txt has a line for every embedding, which leaves none for added tokens.
+func (r *Repo) hasWholeWordList() bool {
+	words, err := os.ReadFile(r.cache.snapshot(r.Commit, "vocab.txt"))
+	return err == nil && bytes.Count(bytes.TrimSuffix(words, []byte("\n")), []byte("\n"))+1 == r.config().VocabularySize
+}
+
+type config struct {
+	Architectures  []string `json:"architectures"`
+	VocabularySize int      `json:"vocab_size"`
+}
+
+// config reads the cached config.json. One that is missing or damaged is evidence of nothing.
+func (r *Repo) config() (c config) {
+	if data, err := os.ReadFile(r.cache.snapshot(r.Commit, "config.json")); err != nil || json.Unmarshal(data, &c) != nil {
+		return config{}
+	}
+	return c
 }

@@ -178,9 +178,17 @@ func TestACacheOfUnknownCompleteness(t *testing.T) {
 			config: testConfig, cached: "model.safetensors vocab.txt",
 			missing: "tokenizer.json", unknown: "modules.json added_tokens.json sentence_bert_config.json",
 		},
+		"a word list that leaves no room for added tokens": {
+			config: `{"vocab_size":1}`, cached: "vocab.txt",
+			missing: "added_tokens.json special_tokens_map.json",
+		},
+		"an encoder that sentence-transformers fetched": {
+			config: testConfig, cached: "modules.json 1_Pooling/config.json",
+			missing: "config_sentence_transformers.json 2_Normalize/config.json", unknown: "2_Dense/config.json",
+		},
 		"an interrupted download": {
 			config: testConfig, cached: "modules.json",
-			unknown: "model.safetensors tokenizer.json 1_Pooling/config.json",
+			unknown: "model.safetensors tokenizer.json 1_Pooling/config.json config_sentence_transformers.json",
 		},
 		"a download with a listing": {
 			config: classifier, cached: "pytorch_model.bin", listed: `"modules.json":{"size":1},"model.safetensors":{}`,

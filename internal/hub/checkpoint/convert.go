@@ -21,7 +21,7 @@ var halves = sync.OnceValue(func() *[1 << 16]float32 {
 	return &table
 })
 
-// convert fills dst with little-endian values that lie step bytes apart in src.
+// convert fills dst with little-endian values that lie step bytes apart in src, which may be the end of dst.
 func convert(dst []float32, src []byte, kind string, step int) {
 	switch kind {
 	case "F32":
@@ -37,9 +37,13 @@ func convert(dst []float32, src []byte, kind string, step int) {
 	}
 }
 
+func bytesOf(values []float32) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), 4*len(values))
+}
+
 func convertF32(dst []float32, src []byte, step int) {
 	if step == 4 && !cpu.IsBigEndian {
-		copy(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(dst))), 4*len(dst)), src)
+		copy(bytesOf(dst), src)
 		return
 	}
 	for i := range dst {

@@ -48,7 +48,7 @@ func (t *Tensor) Read(dst []float32, from int) {
 	switch {
 	case t.strides != nil:
 		t.gather(dst, from, size)
-	case t.to-t.from > maxMappedTensor:
+	case t.to-t.from > maxMappedTensor && size <= 4 && len(dst) > 0:
 		t.copyFromFile(dst, start, size)
 	default:
 		convert(dst, t.file.Bytes()[start:t.to], t.kind, size)
@@ -59,16 +59,13 @@ func (t *Tensor) Read(dst []float32, from int) {
 // Evict gives the tensor's mapped pages back to the system. It stays readable.
 func (t *Tensor) Evict() { t.file.Evict(t.from, t.to) }
 
+// copyFromFile reads into the end of dst and widens from its start, which never overtakes what is left to read.
 func (t *Tensor) copyFromFile(dst []float32, start, size int) {
-	var buffer [8 << 10]byte
-	for len(dst) > 0 {
-		n := min(len(dst), len(buffer)/size)
-		if _, err := t.file.ReadAt(buffer[:n*size], int64(start)); err != nil {
-			panic(fmt.Errorf("tensor %q can no longer be read, as its file changed or its disk failed: %w", t.name, err))
-		}
-		convert(dst[:n], buffer[:], t.kind, size)
-		dst, start = dst[n:], start+n*size
+	stored := bytesOf(dst)[(4-size)*len(dst):]
+	if _, err := t.file.ReadAt(stored, int64(start)); err != nil {
+		panic(fmt.Errorf("tensor %q can no longer be read, as its file changed or its disk failed: %w", t.name, err))
 	}
+	convert(dst, stored, t.kind, size)
 }
 
 // gather reads a tensor with strides, such as a transposed one, a run of its last dimension at a time.

@@ -2,12 +2,13 @@ package checkpoint
 
 import (
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
 	"testing"
+
+	"pgregory.net/rapid"
 )
 
 const rowWidth = 768
@@ -27,17 +28,18 @@ func table(tb testing.TB, kind string, rows int) *Tensor {
 	return w
 }
 
-func TestReadsALargeTableFromItsFile(t *testing.T) {
-	w := table(t, "BF16", maxMappedTensor/2/rowWidth+1)
-	got := make([]float32, 10_000)
-	for _, from := range []int{0, 12_345, elements(w.shape) - len(got)} {
-		want := make([]float32, len(got))
-		for i := range want {
-			want[i] = math.Float32frombits(uint32((from+i)%30011) << 16)
-		}
-		if allocations := testing.AllocsPerRun(3, func() { w.Read(got, from) }); allocations > 0 || !slices.Equal(got, want) {
-			t.Errorf("from %d: %v allocations, and values that start %v", from, allocations, got[:4])
-		}
+func TestALargeTableReadsAsItsMappingDoes(t *testing.T) {
+	for _, kind := range []string{"F32", "BF16", "F16"} {
+		size := sizeOf(kind)
+		w := table(t, kind, maxMappedTensor/size/rowWidth+1)
+		rapid.Check(t, func(t *rapid.T) {
+			got := make([]float32, rapid.IntRange(0, 2*rowWidth).Draw(t, "length"))
+			from, want := rapid.IntRange(0, elements(w.shape)-len(got)).Draw(t, "from"), slices.Clone(got)
+			convert(want, w.file.Bytes()[w.from+from*size:], kind, size)
+			if allocations := testing.AllocsPerRun(3, func() { w.Read(got, from) }); allocations > 0 || !slices.Equal(got, want) {
+				t.Errorf("%s: got %v with %v allocations, want %v", kind, got, allocations, want)
+			}
+		})
 	}
 }
 
