@@ -125,7 +125,12 @@ func (sentence *Sentence) add(folder fs.FS, m module) error {
 
 func (sentence *Sentence) readTransformer(s *settings) {
 	only(s, "transformer_task", "feature-extraction")
-	s.without("processing_kwargs", "such settings of the tokenizer are not supported; use another model")
+	for _, key := range []string{"processing_kwargs", "config_args", "config_kwargs"} {
+		s.without(key, "settings that override the model's own are not supported; use another model")
+	}
+	if _, chats := get[map[string]struct{}](s, "modality_config", nil)["message"]; chats {
+		s.fail("the model puts texts in a chat template, which is not supported; use another model")
+	}
 	sentence.MaxTokens = between(s, "max_seq_length", 0, 0, maxRows)
 	sentence.Lowercase = get(s, "do_lower_case", false)
 }
