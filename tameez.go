@@ -1,14 +1,15 @@
 // Package tameez detects hate, abuse and sarcasm in code-mixed text: Hindi, Tamil,
 // Malayalam and English, in Latin or native script.
 //
-// [Default] gives the built-in model, [Load] one that was trained before, and [Train] a new
-// one. Every function is safe for concurrent use, stops when its context ends, prints
-// nothing and uses no network.
+// [Default] gives the built-in model, [Load] one that was trained before, [Open] a Hugging Face
+// checkpoint, and [Train] a new one. Every function is safe for concurrent use, stops when its
+// context ends and prints nothing. Only [Open] and [OpenEmbedder] may use the network.
 package tameez
 
 import (
 	"context"
 	"io/fs"
+	"sync/atomic"
 
 	"github.com/tameez/tameez/internal/catalog"
 	"github.com/tameez/tameez/internal/model"
@@ -18,7 +19,7 @@ import (
 // Comment is one text to score or to learn from. Invalid UTF-8 in it is skipped.
 type Comment struct {
 	Text string
-	// Context is the comment that this one answers. Only a model trained with it reads it.
+	// Context is the comment that this one answers. Only a checkpoint, or a model trained with it, reads it.
 	Context string
 	// Language is optional. Training shares each language out evenly between its parts.
 	Language string
@@ -47,7 +48,7 @@ const (
 	Empty = Warning(catalog.Empty)
 	// UnknownScript marks text that is mostly in a script that the model never learnt.
 	UnknownScript = Warning(catalog.UnknownScript)
-	// NoContext marks a comment without the context that the model was trained with.
+	// NoContext marks a comment without the context that the model was trained or calibrated with.
 	NoContext = Warning(catalog.NoContext)
 )
 
@@ -60,7 +61,7 @@ type Model struct {
 // Default returns the built-in model, whose labels are "abusive" and "clean".
 func Default() (*Model, error) { return wrap(catalog.Builtin()) }
 
-// Load opens a model folder.
+// Load opens a model folder, or that of a checkpoint.
 func Load(dir string) (*Model, error) { return wrap(catalog.Load(dir)) }
 
 // LoadFS opens the model folder at the root of a file system. For one embedded below
@@ -88,6 +89,7 @@ type Options struct {
 	// Threshold flags from this score upward, in place of the model's own threshold.
 	Threshold float64
 	// Terms are your own abusive words and phrases, beside the model's lexicon.
+	// A transformer reads no word lists, and refuses these and Allow.
 	Terms []Term
 	// Allow lists words that are never to count as abuse.
 	Allow []string
@@ -108,24 +110,48 @@ func (m *Model) With(o Options) (*Model, error) {
 	return &Model{inner, o.Threads}, nil
 }
 
-// Score gives a result for each comment, in order. It fails only if ctx ends.
+// Score gives a result for each comment, in order. It fails only if ctx ends, or if a
+// checkpoint's weights are so damaged that its output is not a number.
 func (m *Model) Score(ctx context.Context, comments []Comment) ([]Result, error) {
-	const batch = 512
 	results, names := make([]Result, len(comments)), m.inner.ScoreNames()
-	parallel.For(m.threads, len(comments), batch, func(from, to int) {
+	err := inBatches(ctx, m.inner.Cost(), m.threads, len(comments), func(from, to, threads int) error {
 		inner := make([]model.Comment, to-from)
 		for i := range inner {
 			inner[i] = model.Comment(comments[from+i])
 		}
-		scores, _ := m.inner.Score(ctx, inner, 1) // the only error is ctx's, which is returned below
+		scores, err := m.inner.Score(ctx, inner, threads)
 		for i := range scores.Rows() {
 			results[from+i] = m.result(&inner[i], scores.Row(i), names)
 		}
+		return err
 	})
-	if err := ctx.Err(); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	return results, nil
+}
+
+// inBatches covers n items as a model of the given cost likes it: with batches side by side
+// on a thread each, or in turn on all the threads. It stops at the first error.
+func inBatches(ctx context.Context, cost model.Cost, threads, n int, work func(from, to, threads int) error) error {
+	const batch = 512
+	atOnce, each := threads, 1
+	if cost != model.Negligible {
+		atOnce, each = 1, parallel.Threads(threads)
+	}
+	var failure atomic.Pointer[error]
+	parallel.For(atOnce, n, batch, func(from, to int) {
+		if failure.Load() != nil {
+			return
+		}
+		if err := work(from, to, each); err != nil {
+			failure.CompareAndSwap(nil, new(err))
+		}
+	})
+	if err := failure.Load(); err != nil {
+		return *err
+	}
+	return ctx.Err()
 }
 
 func (m *Model) result(c *model.Comment, scores []float64, names []string) Result {

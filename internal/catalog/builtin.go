@@ -13,18 +13,9 @@ const BuiltinName = "builtin"
 var embedded embed.FS
 
 // Builtin returns the model that ships in the binary. It is loaded once.
-var Builtin = sync.OnceValues(func() (*Model, error) {
-	folder, err := fs.Sub(embedded, "builtin")
-	if err != nil {
-		return nil, err
-	}
-	return LoadFS(folder)
-})
+var Builtin = sync.OnceValues(func() (*Model, error) { return LoadFS(builtinFolder()) })
 
-// Open loads a model folder, or the built-in model for its name or for no name.
-func Open(name string) (*Model, error) {
-	if name == "" || name == BuiltinName {
-		return Builtin()
-	}
-	return Load(name)
+func builtinFolder() fs.FS {
+	folder, _ := fs.Sub(embedded, "builtin") // the name is valid
+	return folder
 }

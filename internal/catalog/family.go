@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tameez/tameez/internal/model"
+	"github.com/tameez/tameez/internal/model/recipe"
 	"github.com/tameez/tameez/internal/text/normalize"
 )
 
@@ -13,13 +14,16 @@ import (
 type family struct {
 	encoder, classifier string
 	validate            func(Recipe) error
-	fit                 func(context.Context, Training, *normalize.Normalizer) (model.Predictor, []model.Trial, error)
-	load                func(Manifest, model.Files, *normalize.Normalizer) (model.Predictor, error)
+	load                func(Manifest, source, *normalize.Normalizer) (model.Predictor, error)
+	// fit is nil for a family that cannot be trained, and embed for one that gives no vectors.
+	fit   func(context.Context, Training, *normalize.Normalizer) (model.Predictor, []model.Trial, error)
+	embed func(Recipe, source) (model.Embedder, error)
 }
 
 // families is the one place that lists the kinds of model.
 var families = []family{
-	{"ngram", "linear", validateNgramLinear, fitNgramLinear, loadNgramLinear},
+	{"ngram", "linear", validateNgramLinear, loadNgramLinear, fitNgramLinear, nil},
+	{"transformer", "neural", validateTransformerNeural, loadTransformerNeural, nil, embedTransformer},
 }
 
 func familyOf(r Recipe) (family, error) {
@@ -32,4 +36,13 @@ func familyOf(r Recipe) (family, error) {
 	}
 	return family{}, fmt.Errorf("the encoder %q does not go with the classifier %q; choose from %s",
 		r.Encoder, r.Classifier, strings.Join(known, ", "))
+}
+
+// trainable is familyOf for a recipe that is to be trained.
+func trainable(r Recipe) (family, error) {
+	f, err := familyOf(r)
+	if err == nil && f.fit == nil {
+		err = fmt.Errorf("a model with the encoder %s cannot be trained yet: set its threshold with \"tameez calibrate\", or train the recipe %s", f.encoder, recipe.Default)
+	}
+	return f, err
 }

@@ -7,14 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
-	"os"
-	"slices"
-
-	"github.com/zeebo/xxh3"
 
 	"github.com/tameez/tameez/internal/hub/safetensors"
-	"github.com/tameez/tameez/internal/model"
 	"github.com/tameez/tameez/internal/text/lexicon"
 )
 
@@ -31,45 +25,22 @@ const (
 	seenFile     = "seen.safetensors"
 	cardFile     = "README.md"
 
+	// checkpointFolder holds a transformer in Hugging Face's layout, which configFile marks.
+	checkpointFolder = "checkpoint/"
+	configFile       = "config.json"
+
 	seenTensor = "fingerprints"
 )
 
-func checksum(data []byte) string { return fmt.Sprintf("xxh3:%016x", xxh3.Hash(data)) }
-
-// Load opens a model folder.
-func Load(dir string) (*Model, error) {
-	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-		return nil, fmt.Errorf("%s is not a folder: give the folder that \"tameez train --out\" wrote", dir)
-	}
-	m, err := LoadFS(os.DirFS(dir))
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", dir, err)
-	}
-	return m, nil
-}
-
-// LoadFS opens the model folder at the root of folder. Anything amiss is an error.
-func LoadFS(folder fs.FS) (*Model, error) {
-	manifest, err := readManifest(folder)
-	if err != nil {
-		return nil, err
-	}
-	m := &Model{Manifest: manifest}
-	if err := m.read(folder); err != nil {
-		return nil, damaged(err)
-	}
-	return m, nil
-}
-
 func damaged(cause error) error {
-	return fmt.Errorf("the model is damaged (%w): restore it from a copy, or train it again", cause)
+	return fmt.Errorf("the model is damaged (%w): restore it from a copy, or make it again", cause)
 }
 
 func readManifest(folder fs.FS) (Manifest, error) {
 	var m Manifest
 	data, err := fs.ReadFile(folder, manifestFile)
 	if errors.Is(err, fs.ErrNotExist) {
-		return m, fmt.Errorf("this is not a model folder: it has no %s", manifestFile)
+		return m, fmt.Errorf("this is not a model folder: it has no %s, nor the %s of a checkpoint", manifestFile, configFile)
 	} else if err != nil {
 		return m, err
 	}
@@ -93,33 +64,24 @@ func readManifest(folder fs.FS) (Manifest, error) {
 	return m, nil
 }
 
-func (m *Model) read(folder fs.FS) (err error) {
-	files := model.Files{}
-	for _, name := range slices.Sorted(maps.Keys(m.Checksums)) {
-		if files[name], err = fs.ReadFile(folder, name); errors.Is(err, fs.ErrNotExist) {
-			return fmt.Errorf("%s is missing", name)
-		} else if err != nil {
-			return err
-		}
-		if name == lexiconFile || name == historyFile { // git on Windows rewrites line ends
-			files[name] = bytes.ReplaceAll(files[name], []byte("\r\n"), []byte("\n"))
-		}
-		if checksum(files[name]) != m.Checksums[name] {
-			return fmt.Errorf("%s does not match its checksum", name)
-		}
+// read takes in the files that every model folder has, and gives the predictor's.
+func (m *Model) read(folder fs.FS) (source, error) {
+	s, err := m.source(folder)
+	if err != nil {
+		return s, err
 	}
-	if err := json.Unmarshal(files[historyFile], &m.History); err != nil {
-		return fmt.Errorf("%s: %w", historyFile, err)
+	if err := json.Unmarshal(s.files[historyFile], &m.History); err != nil {
+		return s, fmt.Errorf("%s: %w", historyFile, err)
 	}
-	if m.lexicon, err = lexicon.Parse(files[lexiconFile]); err != nil {
-		return fmt.Errorf("%s: %w", lexiconFile, err)
+	if m.lexicon, err = lexicon.Parse(s.files[lexiconFile]); err != nil {
+		return s, fmt.Errorf("%s: %w", lexiconFile, err)
 	}
-	seen, err := safetensors.Parse(files[seenFile])
+	seen, err := safetensors.Parse(s.files[seenFile])
 	if err == nil {
 		m.Seen, err = safetensors.Take[uint64](seen, seenTensor, safetensors.AnySize)
 	}
 	if err != nil {
-		return fmt.Errorf("%s: %w", seenFile, err)
+		return s, fmt.Errorf("%s: %w", seenFile, err)
 	}
-	return m.assemble(files)
+	return s, nil
 }

@@ -3,6 +3,7 @@ package catalog
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -52,7 +53,7 @@ type Model struct {
 	predictor model.Predictor
 	lexicon   *lexicon.Lexicon
 	text      *normalize.Normalizer
-	scripts   *scriptSet
+	scripts   reader
 }
 
 // Score gives each comment's calibrated probability for each output.
@@ -102,8 +103,19 @@ func (m *Model) LabelsOf(scores []float64) []string {
 	return passed
 }
 
-// Text is the model's text steps, with its lexicon.
-func (m *Model) Text() *normalize.Normalizer { return m.text }
+// Cost says how the model is best given its work.
+func (m *Model) Cost() model.Cost { return m.predictor.Cost() }
+
+// ReadsContext reports whether context changes the model's scores. A checkpoint reads any that it is given.
+func (m *Model) ReadsContext() bool { return m.ContextColumn != "" || m.Pretrained() }
+
+// Text finds listed words, through the model's text steps or, for a checkpoint, the usual ones.
+func (m *Model) Text() *normalize.Normalizer {
+	if m.Pretrained() {
+		return normalize.New(normalize.DefaultSteps(), m.lexicon)
+	}
+	return m.text
+}
 
 // Lexicon is the word list that the model reads text with.
 func (m *Model) Lexicon() *lexicon.Lexicon { return m.lexicon }
@@ -142,22 +154,28 @@ func (m *Model) WithWords(terms []lexicon.Term, allow []string) (*Model, error) 
 	if len(terms)+len(allow) == 0 {
 		return m, nil
 	}
+	if m.Recipe.Transformer != nil {
+		return nil, errors.New("a transformer reads no word lists, so --lexicon and --allow would change no score: " +
+			"leave them out, and find listed words with \"tameez normalize\"")
+	}
 	changed := *m
 	changed.lexicon = m.lexicon.With(terms, allow)
-	if err := changed.assemble(m.predictor.Files()); err != nil {
+	if err := changed.assemble(source{files: m.predictor.Files()}); err != nil {
 		return nil, err
 	}
 	return &changed, nil
 }
 
 // assemble builds what follows from the manifest, the lexicon and the predictor's files.
-func (m *Model) assemble(files model.Files) error {
+func (m *Model) assemble(from source) error {
 	f, err := familyOf(m.Recipe)
 	if err != nil {
 		return err
 	}
 	m.text, m.scripts = normalize.New(m.Recipe.Text, m.lexicon), newScriptSet(m.Scripts)
-	m.predictor, err = f.load(m.Manifest, files, m.text)
+	if m.predictor, err = f.load(m.Manifest, from, m.text); err == nil && m.Pretrained() {
+		m.scripts = m.predictor.(reader) // its vocabulary is all that tells what it learnt
+	}
 	return err
 }
 

@@ -49,9 +49,9 @@ func fitNgramLinear(ctx context.Context, t Training, text *normalize.Normalizer)
 	return &ngramLinear{encoder.Project(weights.ByFeature, len(weights.Intercepts)), weights.Intercepts}, trials, nil
 }
 
-func loadNgramLinear(m Manifest, files model.Files, text *normalize.Normalizer) (model.Predictor, error) {
+func loadNgramLinear(m Manifest, from source, text *normalize.Normalizer) (model.Predictor, error) {
 	n, outputs := &ngramLinear{}, len(m.Outputs())
-	tensors, err := safetensors.Parse(files[weightsFile])
+	tensors, err := safetensors.Parse(from.files[weightsFile])
 	if err == nil {
 		n.projection, err = ngram.LoadProjection(tensors, text, *m.Recipe.Ngram, outputs)
 	}
@@ -62,7 +62,7 @@ func loadNgramLinear(m Manifest, files model.Files, text *normalize.Normalizer) 
 		err = tensors.Done()
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", weightsFile, err)
+		return nil, damaged(fmt.Errorf("%s: %w", weightsFile, err))
 	}
 	return n, nil
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tameez/tameez/internal/classifier/linear"
 	"github.com/tameez/tameez/internal/encoder/ngram"
+	"github.com/tameez/tameez/internal/encoder/transformer"
 	"github.com/tameez/tameez/internal/model/recipe"
 	"github.com/tameez/tameez/internal/text/normalize"
 	"github.com/tameez/tameez/internal/train"
@@ -22,16 +23,20 @@ type Recipe struct {
 	Encoder     string `yaml:"encoder" json:"encoder"`
 	Classifier  string `yaml:"classifier" json:"classifier"`
 
-	Text   normalize.Steps  `yaml:"text" json:"text"`
-	Ngram  *ngram.Settings  `yaml:"ngram,omitempty" json:"ngram,omitempty"`
-	Linear *linear.Settings `yaml:"linear,omitempty" json:"linear,omitempty"`
-	Train  train.Settings   `yaml:"train" json:"train"`
+	Text        normalize.Steps       `yaml:"text" json:"text"`
+	Ngram       *ngram.Settings       `yaml:"ngram,omitempty" json:"ngram,omitempty"`
+	Transformer *transformer.Settings `yaml:"transformer,omitempty" json:"transformer,omitempty"`
+	Linear      *linear.Settings      `yaml:"linear,omitempty" json:"linear,omitempty"`
+	Train       train.Settings        `yaml:"train" json:"train"`
 }
 
 // ResolveRecipe reads a built-in recipe or a YAML file, and applies each key=value of sets.
 func ResolveRecipe(nameOrFile string, sets []string) (Recipe, error) {
 	var r Recipe
 	if err := recipe.Resolve(&r, recipes.Book, cmp.Or(nameOrFile, recipe.Default), sets); err != nil {
+		return r, err
+	}
+	if _, err := trainable(r); err != nil {
 		return r, err
 	}
 	return r, r.Validate()

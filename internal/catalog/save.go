@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 
 	"github.com/tameez/tameez/internal/hub/safetensors"
@@ -19,6 +20,7 @@ func (m *Model) Save(dir string) error {
 	if err := CheckTarget(dir); err != nil {
 		return err
 	}
+	defer runtime.KeepAlive(m)
 	files, err := m.Files()
 	if err != nil {
 		return err
@@ -26,7 +28,7 @@ func (m *Model) Save(dir string) error {
 	return safefile.WriteFolder(dir, files)
 }
 
-// Files gives the contents of the model's folder.
+// Files gives the contents of the model's folder. Some may be mapped, and last only while m is reachable.
 func (m *Model) Files() (model.Files, error) {
 	var seen safetensors.File
 	safetensors.Put(&seen, seenTensor, m.Seen, len(m.Seen))
@@ -91,8 +93,12 @@ func IsModelFile(path string) bool {
 	if err != nil {
 		return false
 	}
-	manifest, err := readManifest(os.DirFS(filepath.Dir(target)))
-	return err == nil && manifest.owns(filepath.Base(target))
+	dir, name := filepath.Dir(target), filepath.Base(target)
+	if filepath.Base(dir)+"/" == checkpointFolder {
+		dir, name = filepath.Dir(dir), checkpointFolder+name
+	}
+	manifest, err := readManifest(os.DirFS(dir))
+	return err == nil && manifest.owns(name)
 }
 
 func (m Manifest) owns(file string) bool {

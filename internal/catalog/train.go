@@ -26,7 +26,7 @@ type Training struct {
 
 // Train fits a model to t.Train, and chooses its settings, calibration and thresholds on t.Val.
 func Train(ctx context.Context, t Training) (*Model, error) {
-	f, err := familyOf(t.Recipe)
+	f, err := trainable(t.Recipe)
 	if err != nil {
 		return nil, err
 	}

@@ -23,12 +23,15 @@ const (
 	NoContext     Warning = "no_context"
 )
 
+// reader knows which texts are in scripts that a model has learnt.
+type reader interface{ Reads(text string) bool }
+
 // Warn gives the weightiest warning that applies to a comment, or "".
 func (m *Model) Warn(c *model.Comment) Warning {
 	switch {
 	case !visible(c.Text):
 		return Empty
-	case !m.scripts.covers(c.Text):
+	case !m.scripts.Reads(c.Text):
 		return UnknownScript
 	case m.ContextColumn != "" && !visible(c.Context):
 		return NoContext
@@ -48,7 +51,7 @@ func (w Warnings) Explain() []string {
 	}{
 		{Empty, "no text, so the score says nothing"},
 		{UnknownScript, "a script that the model never learnt, so a low score does not mean clean"},
-		{NoContext, "no context, though the model was trained with it (give --context-column, or --context with -t)"},
+		{NoContext, "no context, though the model was trained or calibrated with it (give --context-column, or --context with -t)"},
 	} {
 		if n := w[kind.Warning]; n > 0 {
 			sentences = append(sentences, dataset.Count(n, "row")+" with "+kind.meaning)
@@ -120,8 +123,8 @@ func (s *scriptSet) vote(r rune) int8 {
 	return -1
 }
 
-// covers reports whether known scripts hold at least half of the bytes of a text's letters.
-func (s *scriptSet) covers(text string) bool {
+// Reads reports whether known scripts hold at least half of the bytes of a text's letters.
+func (s *scriptSet) Reads(text string) bool {
 	if s.ascii['a'] > 0 && isASCII(text) {
 		return true
 	}

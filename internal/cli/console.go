@@ -72,6 +72,18 @@ func (c *console) progress(stage string, done, total int) {
 	c.bar.SetCurrent(int64(done))
 }
 
+// progressShare is progress for a stage that is measured in other things than steps.
+func (c *console) progressShare(stage string, share float64) {
+	const steps = 10_000
+	c.progress(stage, int(share*steps), steps)
+}
+
+func (c *console) download(file string, done, total int64) {
+	if total > 0 {
+		c.progressShare(fmt.Sprintf("downloading %s (%.1f MB)", screen.Safe(file), float64(total)/1e6), float64(done)/float64(total))
+	}
+}
+
 func (c *console) stopBar() {
 	c.mu.Lock()
 	defer c.mu.Unlock()

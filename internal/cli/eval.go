@@ -33,12 +33,15 @@ func (a *app) prepareToMeasure(ctx context.Context, f *measureFlags, files []str
 	if r.Map, err = f.labelMap(); err != nil {
 		return nil, r, err
 	}
-	m, err := f.model.open(f.Encoding, f.attribute)
+	m, err := a.openModel(ctx, &f.model, f.Encoding, f.attribute)
 	if err != nil {
 		return nil, r, err
 	}
 	if r.By {
 		f.Want.Extra = []string{f.by}
+	}
+	if f.Want.Context != nil {
+		a.checkContext(m)
 	}
 	r.Data, err = a.loadFor(ctx, m, files, f.Options)
 	return m, r, err

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -121,40 +120,6 @@ func readList(path, encoding string) ([]lexicon.Term, error) {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return lexicon.ReadList(path, text)
-}
-
-// modelFlags choose a model and adjust it for one run.
-type modelFlags struct {
-	name      string
-	threshold share
-	wordFlags
-}
-
-func (f *modelFlags) declare(flags *pflag.FlagSet) {
-	flags.StringVar(&f.name, "model", "", "the model's `DIR` (default the built-in model)")
-	f.wordFlags.declare(flags)
-}
-
-func (f *modelFlags) declareThreshold(flags *pflag.FlagSet) {
-	flags.Var(&f.threshold, "threshold", "flag from this `SCORE` upward, in place of the model's own threshold")
-}
-
-// open loads the model. With an attribute, it gives that score alone.
-func (f *modelFlags) open(encoding, attribute string) (*catalog.Model, error) {
-	terms, allow, err := f.read(encoding)
-	if err != nil {
-		return nil, err
-	}
-	// Loading makes no garbage to speak of, and collecting meanwhile would double a cold start.
-	defer debug.SetGCPercent(debug.SetGCPercent(-1))
-	m, err := catalog.Open(f.name)
-	if err == nil {
-		m, err = m.WithWords(terms, allow)
-	}
-	if err == nil && attribute != "" {
-		m, err = m.Only(attribute)
-	}
-	return m, err
 }
 
 // share is a flag's value between 0 and 1, written as 0.02 or 2%. It is zero when not given.

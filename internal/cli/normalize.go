@@ -40,7 +40,7 @@ func (a *app) normalizeCommand() *cobra.Command {
 			var from *catalog.Model
 			words := lexicon.Builtin()
 			if chosen.name != "" {
-				if from, err = catalog.Open(chosen.name); err != nil {
+				if from, err = catalog.OpenSaved(chosen.name); err != nil {
 					return err
 				}
 				words = from.Lexicon()
@@ -94,7 +94,9 @@ func (normalizer) csvColumns() []string {
 }
 func (normalizer) tableHeader() string { return "language  text" }
 
-func (n normalizer) work(_ context.Context, comments []model.Comment) (results, error) {
+func (normalizer) Cost() model.Cost { return model.Negligible }
+
+func (n normalizer) work(_ context.Context, comments []model.Comment, _ int) (results, error) {
 	all := make(allNormalized, len(comments))
 	for i, c := range comments {
 		r := n.text.Normalize(c.Text)

@@ -17,8 +17,9 @@ type answer interface {
 	jsonKeys() []string
 	csvColumns() []string
 	tableHeader() string
-	// work is called for each batch, from several goroutines at once.
-	work(ctx context.Context, comments []model.Comment) (results, error)
+	Cost() model.Cost
+	// work is called for each batch, maybe from several goroutines at once.
+	work(ctx context.Context, comments []model.Comment, threads int) (results, error)
 }
 
 // results writes out the answers for one batch.
@@ -76,15 +77,15 @@ func newPrinter(format string, r *table.Reader, a answer) *printer {
 	return p
 }
 
-// print fills b.out.
-func (p *printer) print(ctx context.Context, b *batch) error {
-	results, err := p.work(ctx, b.comments)
+// print appends the lines for some rows and their comments.
+func (p *printer) print(ctx context.Context, out []byte, rows []table.Row, comments []model.Comment, threads int) ([]byte, error) {
+	results, err := p.work(ctx, comments, threads)
 	if err != nil {
-		return err
+		return out, err
 	}
-	out, defusedHere := b.out[:0], 0
+	defusedHere := 0
 	var cells []string
-	for i, row := range b.rows {
+	for i, row := range rows {
 		switch p.format {
 		case "jsonl":
 			out = strconv.AppendInt(append(out, `{"row":`...), int64(row.Number), 10)
@@ -109,10 +110,9 @@ func (p *printer) print(ctx context.Context, b *batch) error {
 			out = append(results.appendLine(out, i), '\n')
 		}
 	}
-	b.out = out
-	p.rows.Add(int64(len(b.rows)))
+	p.rows.Add(int64(len(rows)))
 	p.defused.Add(int64(defusedHere))
-	return nil
+	return out, nil
 }
 
 // appendPadded appends one cell of a streamed table, and the gap after it.

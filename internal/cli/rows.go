@@ -28,6 +28,8 @@ type rowFlags struct {
 	context string
 	format  choice
 	output  string
+	// usualFormat is the format when nothing names one, if that is not table.
+	usualFormat string
 	// aboutLabels holds the values of flags that only labelled rows have a use for.
 	aboutLabels []string
 	tableFlags
@@ -35,8 +37,9 @@ type rowFlags struct {
 
 func (f *rowFlags) declareFirst(flags *pflag.FlagSet) {
 	f.format.options = []string{"table", "jsonl", "csv"}
+	f.usualFormat = cmp.Or(f.usualFormat, "table")
 	flags.StringArrayVarP(&f.texts, "text", "t", nil, "a comment's `TEXT`, in place of a file; may be repeated")
-	flags.Var(&f.format, "format", "how to print the rows (default table, or by the ending of --output)")
+	flags.Var(&f.format, "format", "how to print the rows (default "+f.usualFormat+", or by the ending of --output)")
 	flags.StringVarP(&f.output, "output", "o", "", "write to this `FILE`, which appears only once it is whole")
 	flags.StringSliceVar(&f.Want.Extra, "keep", nil, "`COLUMNS` to copy into the output, exactly")
 	// One set of table flags serves every command, though these two have nothing to do here.
@@ -62,7 +65,7 @@ func (f *rowFlags) check(args []string) error {
 	if slices.Contains(binaryEndings, ending) {
 		return fmt.Errorf("cannot write %s files: end the name in .csv or .jsonl, with .gz or .zst to compress it", ending)
 	}
-	byEnding, known := map[string]string{"": "table", ".txt": "table", ".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl"}[ending]
+	byEnding, known := map[string]string{"": f.usualFormat, ".txt": f.usualFormat, ".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl"}[ending]
 	if !known && f.format.value == "" {
 		return fmt.Errorf("cannot tell a format from %s: end it in .csv or .jsonl, or give --format", f.output)
 	}

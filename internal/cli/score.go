@@ -17,20 +17,21 @@ func (a *app) scoreCommand() *cobra.Command {
 The file may be CSV, TSV, JSON, plain lines, xlsx or Parquet, and may be compressed.`,
 		Example: `  tameez score -t "tu bilkul gadha hai"
   tameez score comments.csv --model model --output scored.csv
+  tameez score reviews.csv --model distilbert/distilbert-base-uncased-finetuned-sst-2-english
   tail -f live.jsonl | tameez score - --format jsonl --keep id`,
 		RunE: a.run(func(ctx context.Context, args []string) error {
 			if err := rows.check(args); err != nil {
 				return usage(err)
 			}
-			m, err := chosen.open(rows.Encoding, "")
+			m, err := a.openModel(ctx, &chosen, rows.Encoding, "")
 			if err == nil && chosen.threshold != 0 {
 				m, err = m.WithThreshold(float64(chosen.threshold))
 			}
 			if err != nil {
 				return err
 			}
-			if rows.Want.FindContext = m.ContextColumn != ""; !rows.Want.FindContext && (rows.context != "" || rows.Want.Context != nil) {
-				a.warn("the model was trained without context, and does not read it")
+			if rows.Want.FindContext = m.ContextColumn != ""; rows.context != "" || rows.Want.Context != nil {
+				a.checkContext(m)
 			}
 			scorer := newScorer(m)
 			if err := a.answerRows(ctx, &rows, args, slices.Concat(chosen.lexicons, chosen.allowLists), scorer); err != nil {

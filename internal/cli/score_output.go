@@ -73,8 +73,8 @@ func (s *scorer) tableHeader() string {
 	return string(header) + "text"
 }
 
-func (s *scorer) work(ctx context.Context, comments []model.Comment) (results, error) {
-	scores, err := s.Score(ctx, comments, 1)
+func (s *scorer) work(ctx context.Context, comments []model.Comment, threads int) (results, error) {
+	scores, err := s.Score(ctx, comments, threads)
 	r := &scored{scorer: s, comments: comments, scores: scores, warned: make([]catalog.Warning, len(comments))}
 	for i := range comments {
 		r.warned[i] = s.Warn(&comments[i])
@@ -144,10 +144,14 @@ func (r *scored) appendLine(dst []byte, i int) []byte {
 	for k, score := range scores {
 		dst = append(appendScore(dst, score, shownPlaces), r.gaps[k]...)
 	}
-	if r.warned[i] != "" {
-		dst = append(dst, "["+r.warned[i]+"] "...)
+	return appendText(dst, r.comments[i].Text, r.warned[i])
+}
+
+// appendText ends a line of a table with the start of its text, after any warning.
+func appendText(dst []byte, text string, warning catalog.Warning) []byte {
+	if warning != "" {
+		dst = append(dst, "["+warning+"] "...)
 	}
-	text := r.comments[i].Text
 	if len(text) <= shownTextBytes {
 		return screen.AppendSafe(dst, text)
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"sync"
+	"sync/atomic"
 
 	"github.com/tameez/tameez/internal/model"
 	"github.com/tameez/tameez/internal/screen"
@@ -26,36 +27,99 @@ type batch struct {
 
 var batches = sync.Pool{New: func() any { return &batch{done: make(chan error, 1)} }}
 
+func (b *batch) recycle() {
+	b.rows, b.comments, b.size = b.rows[:0], b.comments[:0], 0
+	batches.Put(b)
+}
+
+// readAhead is how many batches may wait for a costly model. It is enough to tell how much of a
+// file is left, and to join the rows that a pipe gave one by one.
+const readAhead = 64
+
+// flow is the rows of one input on their way to the output.
+type flow struct {
+	*app
+	*printer
+	reader *table.Reader
+	out    io.Writer
+	// read and written count rows.
+	read    atomic.Int64
+	written int
+}
+
 // stream prints every row in order, on all cores, holding only a few batches at a time.
 func (a *app) stream(ctx context.Context, r *table.Reader, p *printer, out io.Writer) error {
 	keepHeapTight()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	work, inOrder := make(chan *batch, 2*a.threads), make(chan *batch, 2*a.threads)
+	if _, err := out.Write(p.header); err != nil {
+		return err
+	}
+	f := &flow{app: a, printer: p, reader: r, out: out}
+	if p.Cost() == model.Negligible {
+		return f.sideBySide(ctx)
+	}
+	return f.inSteps(ctx)
+}
+
+// sideBySide gives each core whole batches.
+func (f *flow) sideBySide(ctx context.Context) error {
+	work := make(chan *batch, 2*f.threads)
+	for range f.threads {
+		go func() {
+			for b := range work {
+				var err error
+				b.out, err = f.print(ctx, b.out[:0], b.rows, b.comments, 1)
+				b.done <- err
+			}
+		}()
+	}
+	return f.each(ctx, make(chan *batch, 2*f.threads), work, func(b *batch) error {
+		if err := <-b.done; err != nil {
+			return err
+		}
+		return f.write(b.out, len(b.rows))
+	})
+}
+
+// inSteps gives all the cores a few rows at a time, so that output keeps moving.
+func (f *flow) inSteps(ctx context.Context) error {
+	waiting := make(chan *batch, readAhead)
+	return f.each(ctx, waiting, nil, func(b *batch) (err error) {
+		for len(waiting) > 0 && len(b.rows) < batchRows && b.size < batchBytes {
+			next := <-waiting
+			b.rows, b.comments, b.size = append(b.rows, next.rows...), append(b.comments, next.comments...), b.size+next.size
+			next.recycle()
+		}
+		for from, to := 0, 0; from < len(b.rows) && err == nil; from = to {
+			to += f.Cost().Step(b.comments[from:])
+			if b.out, err = f.print(ctx, b.out[:0], b.rows[from:to], b.comments[from:to], f.threads); err == nil {
+				err = f.write(b.out, to-from)
+			}
+		}
+		return err
+	})
+}
+
+// each reads batches into inOrder, and into work unless that is nil, and has finish take them in turn.
+func (f *flow) each(ctx context.Context, inOrder, work chan *batch, finish func(*batch) error) error {
 	var readErr error
 	go func() {
-		defer close(work)
 		defer close(inOrder)
-		readErr = readBatches(ctx, r, func(b *batch) {
+		if work != nil {
+			defer close(work)
+		}
+		readErr = readBatches(ctx, f.reader, func(b *batch) {
+			f.read.Add(int64(len(b.rows)))
 			select {
 			case inOrder <- b:
-				work <- b
+				if work != nil {
+					work <- b
+				}
 			case <-ctx.Done():
 			}
 		})
 	}()
-	for range a.threads {
-		go func() {
-			for b := range work {
-				b.done <- p.print(ctx, b)
-			}
-		}()
-	}
-
-	_, onScreen := out.(screen.Writer)
-	if _, err := out.Write(p.header); err != nil {
-		return err
-	}
 	for {
 		var b *batch
 		select {
@@ -66,18 +130,23 @@ func (a *app) stream(ctx context.Context, r *table.Reader, p *printer, out io.Wr
 		if b == nil {
 			return readErr
 		}
-		if err := <-b.done; err != nil {
+		if err := finish(b); err != nil {
 			return err
 		}
-		if _, err := out.Write(b.out); err != nil {
-			return err
-		}
-		b.rows, b.comments, b.size = b.rows[:0], b.comments[:0], 0
-		batches.Put(b)
-		if done, total := r.Progress(); !onScreen { // a bar would tangle with the rows
-			a.progress("reading", int(done>>10), int(total>>10))
-		}
+		b.recycle()
 	}
+}
+
+func (f *flow) write(lines []byte, rows int) error {
+	if _, err := f.out.Write(lines); err != nil {
+		return err
+	}
+	f.written += rows
+	_, onScreen := f.out.(screen.Writer) // a bar would tangle with the rows
+	if done, total := f.reader.Progress(); !onScreen && total > 0 {
+		f.progressShare("reading", float64(done)/float64(total)*float64(f.written)/float64(f.read.Load()))
+	}
+	return nil
 }
 
 func readBatches(ctx context.Context, r *table.Reader, send func(*batch)) error {

@@ -95,7 +95,7 @@ func (f *trainFlags) settle() (err error) {
 		}
 	}
 	if f.from != "" {
-		if r.From, err = catalog.Open(f.from); err != nil {
+		if r.From, err = catalog.OpenSaved(f.from); err != nil {
 			return err
 		}
 		f.Want.FindContext = r.From.ContextColumn != ""

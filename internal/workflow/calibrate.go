@@ -52,6 +52,9 @@ func Calibrate(ctx context.Context, m *catalog.Model, r CalibrateRequest) (*cata
 	}
 
 	changed := *s.model
+	if m.Pretrained() { // its thresholds hold only for comments that are read in the same way
+		changed.ContextColumn = r.Data.ContextColumn
+	}
 	if !hasGoal && r.Prevalence == 0 {
 		if changed.Decision, err = r.rechoose(s); err != nil {
 			return nil, nil, err

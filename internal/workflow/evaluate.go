@@ -62,7 +62,11 @@ func (r EvalRequest) score(ctx context.Context, m *catalog.Model) (scored, error
 			return scored{}, err
 		}
 	}
-	return score(ctx, m, set, r.Threads)
+	if r.Prevalence != 0 && m.Pretrained() {
+		r.warn("a checkpoint does not say how common its labels were in training, so its scores are restated as if they were even; " +
+			"labels, precision and recall do not depend on that")
+	}
+	return r.scoreSet(ctx, m, set, r.Threads)
 }
 
 // scored is labelled rows with a model's scores.
@@ -72,9 +76,18 @@ type scored struct {
 	scores model.Matrix
 }
 
-func score(ctx context.Context, m *catalog.Model, set dataset.Set, threads int) (scored, error) {
-	scores, err := m.Score(ctx, set.Comments, threads)
-	return scored{m, set, scores}, err
+func (v Voice) scoreSet(ctx context.Context, m *catalog.Model, set dataset.Set, threads int) (scored, error) {
+	s := scored{m, set, model.Matrix{Columns: len(m.Calibration)}}
+	for rest := set.Comments; len(rest) > 0; {
+		step := m.Cost().Step(rest)
+		scores, err := m.Score(ctx, rest[:step], threads)
+		if err != nil {
+			return s, err
+		}
+		s.scores.Data, rest = append(s.scores.Data, scores.Data...), rest[step:]
+		v.progress("scoring")(set.Len()-len(rest), set.Len())
+	}
+	return s, nil
 }
 
 func (s scored) subset(rows []int) scored {

@@ -70,7 +70,7 @@ func Train(ctx context.Context, r TrainRequest) (Trained, error) {
 		if i == 0 || part.Len() == 0 {
 			continue
 		}
-		scored, err := score(ctx, m, part, r.Plan.Threads)
+		scored, err := r.scoreSet(ctx, m, part, r.Plan.Threads)
 		if err != nil {
 			return Trained{}, err
 		}

@@ -88,7 +88,7 @@ func TestFalseAlarmRateHoldsOnFreshRowsOnAverage(t *testing.T) {
 	must(t, err)
 	fresh, _, err := dataset.Bind(sample(20_000, 2, "noisy"), trained.Task, nil, nil)
 	must(t, err)
-	s, err := score(t.Context(), trained.Model, fresh, 0)
+	s, err := Voice{}.scoreSet(t.Context(), trained.Model, fresh, 0)
 	must(t, err)
 	alarm := trained.Alarms()[0]
 	cuts := s.cuts(alarm)

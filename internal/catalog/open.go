@@ -1,0 +1,199 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/tameez/tameez/internal/encoder/transformer"
+	"github.com/tameez/tameez/internal/engine/cpu"
+	"github.com/tameez/tameez/internal/hub"
+	"github.com/tameez/tameez/internal/model"
+)
+
+// Options adjust a model as it is opened. One that does not apply to the model is an error.
+type Options struct {
+	// Precision, LongText and Window replace a transformer's own, unless they are zero.
+	Precision cpu.Precision
+	LongText  transformer.LongText
+	Window    int
+	// Positive and Harmless say which of a checkpoint's classes to flag, or not to.
+	Positive, Harmless string
+
+	Threads int
+	// Progress follows a download, and Note is told of waits and guesses. Either may be nil.
+	Progress func(file string, done, total int64)
+	Note     func(line string)
+}
+
+// Validate names an option that no model could take.
+func (o Options) Validate() error { return o.over(transformer.Settings{}).Validate() }
+
+func (o Options) over(s transformer.Settings) transformer.Settings {
+	s.Precision, s.LongText, s.Window = cmp.Or(o.Precision, s.Precision), cmp.Or(o.LongText, s.LongText), cmp.Or(o.Window, s.Window)
+	return s
+}
+
+// Open loads the built-in model, a model folder, a checkpoint's folder or, for an ORG/NAME
+// that cannot be meant as a path, a checkpoint from the hub.
+func Open(ctx context.Context, name string, o Options) (*Model, error) {
+	return open(ctx, name, o, origin.model)
+}
+
+// OpenEmbedder finds a model as Open does, and loads it to give vectors.
+func OpenEmbedder(ctx context.Context, name string, o Options) (model.Embedder, error) {
+	return open(ctx, name, o, origin.embedder)
+}
+
+func open[T any](ctx context.Context, name string, o Options, load func(origin, Options) (T, error)) (loaded T, err error) {
+	if err := o.Validate(); err != nil {
+		return loaded, err
+	}
+	from, err := find(ctx, name, o)
+	if err != nil {
+		return loaded, err
+	}
+	loaded, err = load(from, o)
+	return loaded, from.blame(err)
+}
+
+// Load opens a model folder or a checkpoint's folder, and never asks the hub.
+func Load(dir string) (*Model, error) {
+	from, err := onDisk(dir)
+	if err != nil {
+		return nil, err
+	}
+	m, err := from.model(Options{})
+	return m, from.blame(err)
+}
+
+// LoadFS opens the model or the checkpoint at the root of folder. Anything amiss is an error.
+func LoadFS(folder fs.FS) (*Model, error) { return origin{FS: folder}.model(Options{}) }
+
+// OpenSaved loads the built-in model or a model folder, for a command that needs its recipe.
+// It refuses a checkpoint without loading or downloading it.
+func OpenSaved(name string) (*Model, error) {
+	if name == BuiltinName {
+		return Builtin()
+	}
+	if from, err := onDisk(name); onHub(name) || err == nil && from.isCheckpoint() {
+		return nil, fmt.Errorf("%s is not a folder that tameez saved, and a checkpoint has no text steps and cannot be trained yet: "+
+			"give the folder that \"tameez train --out\" wrote", name)
+	}
+	return Load(name)
+}
+
+// origin is the files of a model, and where they were found.
+type origin struct {
+	fs.FS
+	// shown is its name in messages, and id and commit are what a saved copy records.
+	shown, id, commit string
+}
+
+func find(ctx context.Context, name string, o Options) (origin, error) {
+	switch {
+	case name == "" || name == BuiltinName:
+		return origin{FS: builtinFolder(), shown: BuiltinName}, nil
+	case !onHub(name):
+		return onDisk(name)
+	}
+	repo, err := hub.Open(ctx, name, hub.Options{Progress: o.Progress, Note: o.Note})
+	if err != nil {
+		return origin{}, fmt.Errorf("there is no such folder here, so the hub was asked for %w", err)
+	}
+	return origin{repo, name, repo.ID, repo.Commit}, nil
+}
+
+// onHub keeps a mistyped path off the network: ORG must not be the name of anything here.
+func onHub(name string) bool {
+	org, _, _ := strings.Cut(name, "/")
+	_, err := os.Lstat(org)
+	return hub.IsID(name) && errors.Is(err, fs.ErrNotExist)
+}
+
+func onDisk(dir string) (origin, error) {
+	if info, err := os.Stat(dir); err == nil && info.IsDir() {
+		whole, err := filepath.Abs(dir)
+		return origin{FS: os.DirFS(dir), shown: dir, id: filepath.Base(whole)}, err
+	}
+	if org, _, _ := strings.Cut(dir, "/"); hub.IsID(dir) && !onHub(dir) {
+		return origin{}, fmt.Errorf("%s is not a folder, and the hub is not asked for it while %s exists here: correct the name, or work in another folder", dir, org)
+	}
+	return origin{}, fmt.Errorf("%s is not a folder: give the folder that \"tameez train --out\" wrote, or that of a checkpoint", dir)
+}
+
+func (from origin) blame(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", from.shown, err)
+}
+
+// isCheckpoint tells Hugging Face's layout from ours. Whatever is on the hub is taken for the first.
+func (from origin) isCheckpoint() bool {
+	has := func(name string) bool {
+		_, err := fs.Stat(from, name)
+		return err == nil
+	}
+	return from.commit != "" || !has(manifestFile) && has(configFile)
+}
+
+func (from origin) model(o Options) (*Model, error) {
+	if from.isCheckpoint() {
+		return from.pretrained(o)
+	}
+	manifest, err := from.manifest(o)
+	if err != nil {
+		return nil, err
+	}
+	m := &Model{Manifest: manifest}
+	stored, err := m.read(from.FS)
+	if err != nil {
+		return nil, damaged(err)
+	}
+	stored.threads = o.Threads
+	if err := m.assemble(stored); err != nil {
+		return nil, err
+	}
+	return m, nil
+}
+
+func (from origin) embedder(o Options) (model.Embedder, error) {
+	if from.isCheckpoint() {
+		return embedTransformer(from.recipe(o), source{checkpoint: from.FS, threads: o.Threads})
+	}
+	manifest, err := from.manifest(o)
+	if err != nil {
+		return nil, err
+	}
+	f, _ := familyOf(manifest.Recipe) // the manifest is valid
+	if f.embed == nil {
+		return nil, fmt.Errorf("a model with the encoder %s gives no vectors: use a checkpoint, such as one of sentence-transformers", f.encoder)
+	}
+	stored, err := manifest.source(from.FS)
+	if err != nil {
+		return nil, damaged(err)
+	}
+	stored.threads = o.Threads
+	return f.embed(manifest.Recipe, stored)
+}
+
+// manifest reads model.json, with the options in place of its settings.
+func (from origin) manifest(o Options) (Manifest, error) {
+	m, err := readManifest(from.FS)
+	switch settings := m.Recipe.Transformer; {
+	case err != nil:
+	case o.Positive+o.Harmless != "":
+		err = errors.New("the classes of a saved model are settled, so --positive and --harmless do not apply: give them when it is made")
+	case settings != nil:
+		*settings = o.over(*settings)
+	case o.Precision != "" || o.LongText != "" || o.Window != 0:
+		err = errors.New("the model is no transformer, so --precision, --long-text and --window do not apply: leave them out")
+	}
+	return m, err
+}

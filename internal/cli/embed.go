@@ -1,0 +1,111 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tameez/tameez/internal/catalog"
+	"github.com/tameez/tameez/internal/model"
+)
+
+func (a *app) embedCommand() *cobra.Command {
+	rows := rowFlags{usualFormat: "jsonl"}
+	var chosen openFlags
+	command := &cobra.Command{
+		Use:   "embed FILE|- or -t TEXT --model DIR|HUB-ID",
+		Short: "Turn comments into vectors",
+		Long: `Turn comments into vectors, one line of output for each row, in order.
+A sentence-transformers checkpoint gives its own vectors, and any other the mean of its tokens.`,
+		Example: `  tameez embed -t "tu bilkul gadha hai" --model sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
+  tameez embed comments.csv --model ./encoder --keep id --output vectors.jsonl`,
+		RunE: a.run(func(ctx context.Context, args []string) error {
+			if err := rows.check(args); err != nil {
+				return usage(err)
+			}
+			if chosen.name == "" {
+				return usage(errors.New("embed needs --model, such as sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"))
+			}
+			o, err := a.openOptions(&chosen)
+			if err != nil {
+				return err
+			}
+			e, err := catalog.OpenEmbedder(ctx, chosen.name, o)
+			if a.stopBar(); err != nil {
+				return err
+			}
+			if rows.Want.Context != nil {
+				a.warn("a vector stands for the text alone, so context is not read")
+			}
+			return a.answerRows(ctx, &rows, args, nil, embedder{e})
+		}),
+	}
+	flags := flagsOf(command)
+	rows.declareFirst(flags)
+	chosen.declare(flags, "")
+	rows.declare(flags)
+	return command
+}
+
+// embedder is the answer of embed.
+type embedder struct{ model.Embedder }
+
+// A table shows the first few values of a vector, each of which is at least as wide as -0.000.
+const shownValues, valueWidth = 4, 1 + shownWidth
+
+func (embedder) jsonKeys() []string { return []string{"vector"} }
+
+func (e embedder) csvColumns() []string {
+	columns := make([]string, e.Width())
+	for i := range columns {
+		columns[i] = "vector_" + strconv.Itoa(i+1)
+	}
+	return columns
+}
+
+func (e embedder) tableHeader() string {
+	return string(appendPadded(nil, "vector of "+strconv.Itoa(e.Width()), shownValues*(valueWidth+2)+1)) + "text"
+}
+
+func (e embedder) work(ctx context.Context, comments []model.Comment, threads int) (results, error) {
+	r := embedded{comments, make([]float32, len(comments)*e.Width()), e.Width()}
+	return r, e.Embed(ctx, comments, r.values, threads)
+}
+
+type embedded struct {
+	comments []model.Comment
+	values   []float32
+	width    int
+}
+
+func (r embedded) vector(i int) []float32 { return r.values[i*r.width:][:r.width] }
+
+// appendValue writes the fewest digits that read back as the same number.
+func appendValue(dst []byte, x float32) []byte {
+	return strconv.AppendFloat(dst, float64(x), 'g', -1, 32)
+}
+
+func (r embedded) appendJSON(dst []byte, i int) []byte {
+	dst = append(dst, `,"vector":[`...)
+	for _, x := range r.vector(i) {
+		dst = append(appendValue(dst, x), ',')
+	}
+	return append(dst[:len(dst)-1], ']')
+}
+
+func (r embedded) appendCells(dst []string, i int) []string {
+	var digits [24]byte
+	for _, x := range r.vector(i) {
+		dst = append(dst, string(appendValue(digits[:0], x)))
+	}
+	return dst
+}
+
+func (r embedded) appendLine(dst []byte, i int) []byte {
+	for _, x := range r.vector(i)[:min(shownValues, r.width)] {
+		dst = appendPadded(dst, strconv.FormatFloat(float64(x), 'f', shownPlaces, 32), valueWidth)
+	}
+	return appendText(append(dst, "…  "...), r.comments[i].Text, "")
+}

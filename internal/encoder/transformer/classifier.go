@@ -1,0 +1,72 @@
+package transformer
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+
+	"github.com/tameez/tameez/internal/encoder/transformer/arch"
+	"github.com/tameez/tameez/internal/model"
+)
+
+// Labels names the outputs of a checkpoint's head, and says whether several may hold at once.
+// It reads only the config.
+func Labels(folder fs.FS) (names []string, several bool, err error) {
+	config, err := readHead(folder)
+	if err != nil {
+		return nil, false, err
+	}
+	return config.Labels, config.ProblemType == arch.MultiLabel, nil
+}
+
+func readHead(folder fs.FS) (*arch.Config, error) {
+	config, err := arch.ReadConfig(folder)
+	switch {
+	case err != nil:
+	case config.ProblemType == arch.Regression:
+		err = errors.New("its head predicts amounts (problem_type is regression), not labels: use a model fine-tuned to classify texts")
+	case len(config.Labels) == 0:
+		_, err = config.Classifier(nil) // it says what is wrong with them
+	}
+	return config, err
+}
+
+// Classifier is a checkpoint with its own head. It is safe for concurrent use.
+type Classifier struct {
+	*network
+	contests []contest
+}
+
+// LoadClassifier opens a checkpoint whose Labels are those of task, in any order.
+func LoadClassifier(folder fs.FS, s Settings, task model.Task, threads int) (*Classifier, error) {
+	config, err := readHead(folder)
+	if err != nil {
+		return nil, err
+	}
+	c := &Classifier{}
+	if c.contests, err = contestsOf(task, config.Labels, s.Harms); err != nil {
+		return nil, err
+	}
+	if c.network, err = newNetwork(folder, config.Input, s, 0); err != nil {
+		return nil, err
+	}
+	frame, _ := c.tokenizer.Frame(nil, nil, nil, nil, false)
+	out, err := config.Classifier(frame)
+	if err != nil {
+		return nil, err
+	}
+	return c, c.compile(config, out, folder, threads)
+}
+
+// Logits fills a row of out for each comment, which is read with its context if it has any.
+func (c *Classifier) Logits(ctx context.Context, comments []model.Comment, out model.Matrix, threads int) error {
+	classes, columns := len(c.contests[0].outputs), out.Columns/len(c.contests)
+	window, text := make([]float64, classes), model.NewMatrix(len(c.contests), classes)
+	return c.run(ctx, comments, threads, func(comment, before int, outputs []float32) {
+		for i, contest := range c.contests {
+			contest.read(window, outputs)
+			contest.merge(text.Row(i), window, before)
+			contest.write(out.Row(comment)[i*columns:][:columns], text.Row(i))
+		}
+	})
+}
