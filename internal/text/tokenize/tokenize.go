@@ -1,25 +1,22 @@
-// Package tokenize turns text into the token ids that Hugging Face's tokenizers give.
+// Package tokenize turns text into the tokens that transformers' AutoTokenizer gives for the same checkpoint.
 package tokenize
 
 import (
-	"encoding/json"
-	"errors"
-	"fmt"
-	"io/fs"
 	"maps"
-	"strings"
-	"unicode"
+	"sync"
 
-	"golang.org/x/text/unicode/norm"
+	"github.com/tameez/tameez/internal/text/tokenize/chars"
+	"github.com/tameez/tameez/internal/text/tokenize/prepare"
+	"github.com/tameez/tameez/internal/text/tokenize/subword"
 )
 
-// Token is an id, and the bytes of the text that it stands for.
-type Token struct{ ID, Start, End int32 }
+// Token is an ID, with the Start and End of the bytes that it stands for in the text as it came.
+type Token = subword.Token
 
 // Role is a job that a checkpoint gives to a special token.
 type Role int
 
-// The roles, after the keys of tokenizer_config.json.
+// The roles are those of bos_token, eos_token, unk_token, sep_token, pad_token, cls_token and mask_token.
 const (
 	Begin Role = iota
 	End
@@ -28,122 +25,125 @@ const (
 	Pad
 	Class
 	Mask
+	roles
 )
 
-// Tokenizer is safe for concurrent use.
+// Tokenizer never changes, and is safe for concurrent use.
 type Tokenizer struct {
-	vocab map[string]int32
-	lower bool
+	pipeline  *prepare.Pipeline
+	vocab     *subword.Vocab
+	model     subword.Model
+	added     addedTokens
+	frame     frame
+	trim      *trimmer // nil if offsets keep their spaces
+	names     [roles]string
+	size      int
+	maxLength int
 }
 
-// Load reads the tokenizer of a checkpoint.
-func Load(folder fs.FS) (*Tokenizer, error) {
-	data, err := fs.ReadFile(folder, "tokenizer.json")
-	if err != nil {
-		return nil, err
-	}
-	var file struct {
-		Normalizer struct{ Lowercase bool }
-		Model      struct{ Vocab map[string]int32 }
-	}
-	if err := json.Unmarshal(data, &file); err != nil {
-		return nil, fmt.Errorf("tokenizer.json: %w", err)
-	}
-	if _, ok := file.Model.Vocab["[CLS]"]; !ok {
-		return nil, errors.New("tokenizer.json: only BERT's WordPiece is supported")
-	}
-	return &Tokenizer{file.Model.Vocab, file.Normalizer.Lowercase}, nil
+// scratch is the memory of one call to Append.
+type scratch struct {
+	text    []chars.Char
+	prepare prepare.Work
+	subword subword.Work
 }
 
-// Append appends the tokens of text, without a frame of special tokens.
+var scratches = sync.Pool{New: func() any { return new(scratch) }}
+
+// maxPooledText keeps one huge text from holding its memory for good.
+const maxPooledText = 1 << 18
+
+// Append appends the tokens of text, without a frame of special tokens. It skips bytes that are not UTF-8.
+// The text must be shorter than 2 GiB.
 func (t *Tokenizer) Append(dst []Token, text string) []Token {
-	start := 0
-	for i, r := range text + " " {
-		single := unicode.IsPunct(r) || r < 128 && unicode.IsSymbol(r) || unicode.Is(unicode.Han, r)
-		if single || unicode.IsSpace(r) {
-			dst = t.word(dst, text, start, i)
-			start = i + len(string(r))
-		}
-		if single {
-			dst = t.word(dst, text, i, start)
-		}
+	s := scratches.Get().(*scratch)
+	if s.text = chars.Decode(s.text[:0], text); len(s.text) > 0 {
+		s.prepare.Origin = s.text[0].Start
 	}
-	return dst
-}
-
-func (t *Tokenizer) word(dst []Token, text string, start, end int) []Token {
-	word := text[start:end]
-	if t.lower {
-		word = strings.ToLower(norm.NFD.String(word))
-	}
-	word = strings.Map(func(r rune) rune {
-		if r == 0xFFFD || unicode.In(r, unicode.Cc, unicode.Cf, unicode.Co) || t.lower && unicode.Is(unicode.Mn, r) {
-			return -1
+	out := output{dst, len(dst), text, s.prepare.Origin}
+	t.added.raw.split(s.text, func(id int32, part []chars.Char) {
+		if id != subword.None {
+			t.appendAdded(&out, id, part)
+			return
 		}
-		return r
-	}, word)
-	before := len(dst)
-	for prefix := ""; word != ""; prefix = "##" {
-		n := len(word)
-		for ; n > 0 && len(word) <= 400; n-- {
-			if id, ok := t.vocab[prefix+word[:n]]; ok {
-				dst = append(dst, Token{id, int32(start), int32(end)})
-				break
+		s.prepare.Reset()
+		t.added.normalized.split(t.pipeline.Normalize(&s.prepare, part), func(id int32, part []chars.Char) {
+			if id != subword.None {
+				t.appendAdded(&out, id, part)
+			} else {
+				t.appendWords(&out, s, part)
 			}
-		}
-		if n == 0 || len(word) > 400 {
-			return append(dst[:before], Token{t.vocab["[UNK]"], int32(start), int32(end)})
-		}
-		word = word[n:]
+		})
+	})
+	if len(s.text) <= maxPooledText {
+		scratches.Put(s)
 	}
-	return dst
+	return out.tokens
 }
 
-// Frame appends one model input, with its special tokens and type ids.
-func (t *Tokenizer) Frame(ids, types []int32, first, second []Token, pair bool) (_, _ []int32) {
-	ids, types = append(ids, t.vocab["[CLS]"]), append(types, 0)
-	for i, part := range [][]Token{first, second}[:t.Overhead(pair)-1] {
-		for _, token := range part {
-			ids, types = append(ids, token.ID), append(types, int32(i))
-		}
-		ids, types = append(ids, t.vocab["[SEP]"]), append(types, int32(i))
-	}
-	return ids, types
+// output is the list that a call to Append builds.
+type output struct {
+	tokens []Token
+	first  int // the index of this text's first token
+	text   string
+	origin int32 // the offset of its first character
 }
 
-// Overhead is how many tokens Frame adds.
-func (t *Tokenizer) Overhead(pair bool) int {
-	if pair {
-		return 3
+func (t *Tokenizer) appendAdded(out *output, id int32, text []chars.Char) {
+	out.tokens = append(out.tokens, subword.Cover(id, text))
+	if t.trim != nil {
+		t.trim.apply(out, len(out.tokens)-1, marginsOf(text))
 	}
-	return 2
+}
+
+func (t *Tokenizer) appendWords(out *output, s *scratch, text []chars.Char) {
+	before := len(out.tokens)
+	for _, word := range t.pipeline.Words(&s.prepare, text) {
+		out.tokens = t.model.Append(&s.subword, out.tokens, word)
+	}
+	for i := before; t.trim != nil && i < len(out.tokens); i++ {
+		if m := t.trim.margins[out.tokens[i].ID]; m != (margins{}) {
+			t.trim.apply(out, i, m)
+		}
+	}
 }
 
 // Size is the highest id plus one.
-func (t *Tokenizer) Size() int { return len(t.vocab) }
+func (t *Tokenizer) Size() int { return max(t.size, int(t.added.next)) }
 
-// MaxLength is model_max_length, or 0 if it is not known.
-func (t *Tokenizer) MaxLength() int { return 0 }
+// MaxLength is the checkpoint's model_max_length, or 0 if it gives none or an absurd one.
+func (t *Tokenizer) MaxLength() int { return t.maxLength }
 
-// ID looks a token up as the vocabulary spells it.
+// ID looks up a token as the vocabulary spells it, or an added token.
 func (t *Tokenizer) ID(token string) (int32, bool) {
-	id, ok := t.vocab[token]
-	return id, ok
-}
-
-// Special gives the token that has a role.
-func (t *Tokenizer) Special(role Role) (int32, bool) {
-	name := [...]string{Unknown: "[UNK]", Separator: "[SEP]", Pad: "[PAD]", Class: "[CLS]", Mask: "[MASK]"}[role]
-	return t.ID(name)
-}
-
-// With returns a copy whose vocabulary also has the added tokens.
-func (t *Tokenizer) With(added []string) *Tokenizer {
-	vocab := maps.Clone(t.vocab)
-	for _, token := range added {
-		if _, ok := vocab[token]; !ok {
-			vocab[token] = int32(len(vocab))
-		}
+	if added, ok := t.added.byText[token]; ok {
+		return added.ID, true
 	}
-	return &Tokenizer{vocab, t.lower}
+	if id := t.vocab.ID(token); id != subword.None {
+		return id, true
+	}
+	return 0, false
+}
+
+// Special gives the token that has a role, if the checkpoint has one.
+func (t *Tokenizer) Special(role Role) (int32, bool) {
+	if t.names[role] == "" {
+		return 0, false
+	}
+	return t.ID(t.names[role])
+}
+
+// With returns a copy that keeps each added string whole, as add_tokens does. A string that is not yet
+// a token gets the next id.
+func (t *Tokenizer) With(added []string) *Tokenizer {
+	with := *t
+	with.added.byText = maps.Clone(t.added.byText)
+	tokens := make([]addedToken, len(added))
+	for i, text := range added {
+		tokens[i].Content = text
+		tokens[i].Special = t.added.byText[text].Special
+		tokens[i].Normalized = new(true)
+	}
+	with.add(tokens)
+	return &with
 }
