@@ -162,8 +162,9 @@ def texts_for(case: Case) -> list[Json]:
         return random.choices(range(FIRST_WORD, VOCAB), k=count)
 
     def text(first: list[int], second: list[int]) -> Json:
-        first, second = [START, *first, *([END] if second else case.ending)], second and second + case.ending
-        return {"ids": first + second, "types": [0] * len(first) + [1] * len(second)}
+        ids = [START, *first, *([END] if second else []), *second, *case.ending]
+        typed = len(second) + len(case.ending) if second and case.config.get("type_vocab_size") != 1 else 0
+        return {"ids": ids, "types": [0] * (len(ids) - typed) + [1] * typed}
 
     pad = case.config["pad_token_id"]
     longest = case.config["max_position_embeddings"] - 1 - len(case.ending)

@@ -61,7 +61,7 @@ func (in Input) input() Input { return in }
 type Config struct {
 	Input
 	ModelType string
-	// Labels names the logits. It is empty if id2label is unsound, which Classifier then reports.
+	// Labels names the logits. It is empty if the labels are unsound, which Classifier then reports.
 	Labels []string
 	// ProblemType is empty or one of SingleLabel, MultiLabel and Regression.
 	ProblemType string
@@ -109,10 +109,11 @@ func ReadConfig(folder fs.FS) (*Config, error) {
 	}
 	c.Input = c.network.input()
 	c.HasHead = slices.ContainsFunc(families, func(f family) bool { return slices.Contains(c.classes, f.class+classifierSuffix) })
-	if labels := readLabels(s, c.family.labels); s.err == nil {
+	labels := readLabels(s, c.family.labels)
+	s.check(len(labels) > 1 || c.ProblemType != SingleLabel, "the problem_type %s needs two labels or more", SingleLabel)
+	if c.labelsErr = s.err; c.labelsErr == nil {
 		c.Labels = labels
 	}
-	c.labelsErr = s.err
 	return c, nil
 }
 

@@ -55,7 +55,7 @@ func readBERTBody(s *settings, base nn.Scope, usual bertDefaults) *bert {
 	m.Input = Input{
 		Vocab:     s.size("vocab_size", usual.vocab, maxRows),
 		MaxTokens: m.positions,
-		Types:     between(s, "type_vocab_size", usual.types, 0, maxWidth),
+		Types:     between(s, "type_vocab_size", usual.types, min(usual.types, 1), maxWidth),
 	}
 	m.block = nn.Block{
 		Attention: nn.Attention{

@@ -97,6 +97,7 @@ func TestUnsupportedOrUnsoundSettingsAreRefused(t *testing.T) {
 		{"bert", `{"num_attention_heads":0}`, "num_attention_heads is 0"},
 		{"bert", `{"num_attention_heads":5}`, "does not divide the width of 24"},
 		{"bert", `{"num_hidden_layers":1000000000}`, "num_hidden_layers"},
+		{"bert", `{"type_vocab_size":0}`, "type_vocab_size"},
 		{"bert", `{"vocab_size":-1}`, "vocab_size"},
 		{"bert", `{"layer_norm_eps":-1}`, "layer_norm_eps"},
 		{"bert", `{"hidden_dropout_prob":2}`, "hidden_dropout_prob"},
@@ -127,9 +128,10 @@ func TestUnsupportedOrUnsoundSettingsAreRefused(t *testing.T) {
 
 func TestUnsoundLabelsStopOnlyTheClassifier(t *testing.T) {
 	for keys, says := range map[string]string{
-		`{"id2label":{"1":"a","2":"b"}}`:            "none for id 0",
-		`{"id2label":{"0":"a","1":"a"}}`:            `"a" twice`,
-		`{"id2label":null,"num_labels":2000000000}`: "num_labels",
+		`{"id2label":{"1":"a","2":"b"}}`:                                      "none for id 0",
+		`{"id2label":{"0":"a"},"problem_type":"single_label_classification"}`: "two labels",
+		`{"id2label":{"0":"a","1":"a"}}`:                                      `"a" twice`,
+		`{"id2label":null,"num_labels":2000000000}`:                           "num_labels",
 	} {
 		_, err := must(ReadConfig(edited(t, "bert", "config.json", keys)))(t).Classifier(nil)
 		refused(t, err, says)

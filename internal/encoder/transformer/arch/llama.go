@@ -1,6 +1,7 @@
 package arch
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -51,10 +52,17 @@ func readLlama(s *settings, base nn.Scope) network {
 
 // readRotary gives the frequencies. transformers 4 has rope_theta and rope_scaling, 5 has rope_parameters.
 func readRotary(s *settings, headWidth, positions int) []float32 {
+	theta := 10000.0
+	readEitherPlace := func() {
+		only(s, "partial_rotary_factor", 1.0)
+		theta = between(s, "rope_theta", theta, 1, 1e15)
+	}
+	readEitherPlace()
+	trained := between(s, "original_max_position_embeddings", 0, 0, maxRows)
 	s.alias("rope_scaling", "rope_parameters")
-	s.lift("rope_parameters")
-	only(s, "partial_rotary_factor", 1.0)
-	theta, slow := between(s, "rope_theta", 10000, 1, 1e15), readRotaryScaling(s, positions)
+	defer s.within("rope_parameters")()
+	readEitherPlace()
+	slow := readRotaryScaling(s, cmp.Or(trained, s.size("original_max_position_embeddings", positions, maxRows)))
 	frequencies := make([]float32, headWidth/2)
 	for i := range frequencies {
 		frequencies[i] = float32(slow(math.Pow(theta, -2*float64(i)/float64(headWidth))))
@@ -62,7 +70,8 @@ func readRotary(s *settings, headWidth, positions int) []float32 {
 	return frequencies
 }
 
-func readRotaryScaling(s *settings, positions int) func(frequency float64) float64 {
+// readRotaryScaling tells how waves are slowed for texts longer than the model was first trained on.
+func readRotaryScaling(s *settings, trained int) func(frequency float64) float64 {
 	if !s.has("rope_type") {
 		s.alias("type", "rope_type")
 	}
@@ -80,10 +89,9 @@ func readRotaryScaling(s *settings, positions int) func(frequency float64) float
 	}
 	low, high := needed("low_freq_factor"), needed("high_freq_factor")
 	s.check(low < high, "low_freq_factor is not below high_freq_factor")
-	trained := float64(s.size("original_max_position_embeddings", positions, maxRows))
-	// Only the waves that turned few times within the length of the first training are slowed.
+	// A wave that turned many times within that length keeps its speed.
 	return func(frequency float64) float64 {
-		turns := trained * frequency / (2 * math.Pi)
+		turns := float64(trained) * frequency / (2 * math.Pi)
 		kept := min(max((turns-low)/(high-low), 0), 1)
 		return frequency * (kept + (1-kept)/factor)
 	}

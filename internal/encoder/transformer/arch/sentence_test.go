@@ -2,7 +2,9 @@ package arch
 
 import (
 	"io/fs"
+	"maps"
 	"testing"
+	"testing/fstest"
 
 	"github.com/tameez/tameez/internal/engine/tensor"
 )
@@ -31,6 +33,21 @@ func TestAModelWithoutPoolingOfItsOwnTakesTheMean(t *testing.T) {
 			t.Errorf("the last operation is %#v", out.Op)
 		}
 	}
+}
+
+func FuzzSentence(f *testing.F) {
+	files := []string{modulesFile, "sentence_bert_config.json", "1_Pooling/config.json", "2_Dense/config.json", generalFile}
+	model := edited(f, "bert-sentence", generalFile, withPrompt)
+	for i, file := range files {
+		f.Add(uint8(i), model[file].Data)
+	}
+	f.Fuzz(func(t *testing.T, file uint8, data []byte) {
+		folder := maps.Clone(model)
+		folder[files[int(file)%len(files)]] = &fstest.MapFile{Data: data}
+		if err := bindEmbedder(t, folder); err != nil {
+			refused(t, err, "")
+		}
+	})
 }
 
 func TestSentenceSaysHowToPrepareAText(t *testing.T) {

@@ -94,9 +94,11 @@ func (s *settings) alias(alias, key string) {
 	}
 }
 
-// lift reads the keys of an inner object as if they stood outside it.
-func (s *settings) lift(key string) {
-	maps.Copy(s.values, get[map[string]json.RawMessage](s, key, nil))
+// within reads the keys of an inner object in place of the file's, until leave is called.
+func (s *settings) within(key string) (leave func()) {
+	outer := s.values
+	s.values = get[map[string]json.RawMessage](s, key, nil)
+	return func() { s.values = outer }
 }
 
 func get[T any](s *settings, key string, usual T) T {
