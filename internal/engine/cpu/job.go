@@ -70,7 +70,7 @@ func (j *job) within(r tensor.Rows, text int) (from, to, position int) {
 	case r.Kind == tensor.Tokens:
 		return start, end, 0
 	case r.At < 0:
-		return text, text + 1, end - start + r.At
+		return text, text + 1, max(end-start+r.At, 0)
 	}
 	return text, text + 1, r.At
 }

@@ -1,6 +1,7 @@
 package arch
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/tameez/tameez/internal/engine/cpu"
@@ -34,5 +35,19 @@ func TestTinyModelsAgreeWithTransformers(t *testing.T) {
 				})
 			}
 		}
+	}
+}
+
+// Llama's head passes over a closing token that doubles as padding, which may be all of an empty text.
+func TestAHeadNeverReadsBeforeTheStartOfItsText(t *testing.T) {
+	folder := fixture("llama-biased")
+	c := must(ReadConfig(folder))(t)
+	logits := func(frame ...int32) []float32 {
+		g := graph{out: must(c.Classifier(frame))(t), texts: []text{{IDs: []int32{2}, Types: []int32{0}}}}
+		g.weights = must(c.Bind(g.out, folder))(t)
+		return g.run(t, cpu.Options{Precision: cpu.Float32, Threads: 1})
+	}
+	if got, want := logits(2), logits(); !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }
