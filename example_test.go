@@ -106,6 +106,38 @@ func ExampleLoadFS() {
 	// Output: [abusive clean]
 }
 
+// The name may also be ORG/NAME on the Hugging Face hub. This tiny checkpoint reads 16 tokens at once.
+func ExampleOpen() {
+	long := []tameez.Comment{{Text: strings.Repeat("lovely song yaar ", 20) + "bewakoof"}}
+	for _, longText := range []string{"windows", "cut"} {
+		m, err := tameez.Open(context.Background(), "internal/model/modeltest/testdata/two", tameez.OpenOptions{LongText: longText})
+		if err != nil {
+			log.Fatal(err)
+		}
+		results, err := m.Score(context.Background(), long)
+		if err != nil {
+			log.Fatal(err)
+		}
+		fmt.Println(longText, results[0].Label)
+	}
+	// Output:
+	// windows abusive
+	// cut clean
+}
+
+func ExampleOpenEmbedder() {
+	e, err := tameez.OpenEmbedder(context.Background(), "internal/model/modeltest/testdata/many", tameez.OpenOptions{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	vectors, err := e.Embed(context.Background(), []string{"lovely song", "kya scene"})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(len(vectors), len(vectors[0]), e.Width())
+	// Output: 2 16 16
+}
+
 func ExampleModel_With() {
 	m, err := builtin().With(tameez.Options{
 		Threads: 2,

@@ -20,6 +20,8 @@ import (
 	"github.com/tameez/tameez/internal/model/modeltest"
 )
 
+const tinyCheckpoint = "../../internal/model/modeltest/testdata/two"
+
 // process is a running command with pipes for its three streams.
 type process struct {
 	*exec.Cmd
@@ -78,13 +80,14 @@ func wantUnchanged(t *testing.T, path string, want []byte) {
 }
 
 func TestEachLineOfAPipeIsAnsweredAsItArrives(t *testing.T) {
-	for name, form := range map[string]struct{ header, line string }{
-		"lines": {"", "comment number %d\n"},
-		"jsonl": {"", `{"text":"comment number %d"}` + "\n"},
-		"csv":   {"id,text\n", "%d,a comment\n"},
+	for name, form := range map[string]struct{ model, header, line string }{
+		"lines":      {"builtin", "", "comment number %d\n"},
+		"jsonl":      {"builtin", "", `{"text":"comment number %d"}` + "\n"},
+		"csv":        {"builtin", "id,text\n", "%d,a comment\n"},
+		"checkpoint": {tinyCheckpoint, "", "aaj %d\n"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			p := start(t, t.TempDir(), "score", "-", "--format", "jsonl")
+			p := start(t, ".", "score", "-", "--format", "jsonl", "--model", form.model)
 			fmt.Fprint(p.in, form.header)
 			for row := 1; row <= 30; row++ {
 				fmt.Fprintf(p.in, form.line, row)
@@ -101,19 +104,21 @@ func TestEachLineOfAPipeIsAnsweredAsItArrives(t *testing.T) {
 }
 
 func TestRowsComeInOrderWhateverTheThreads(t *testing.T) {
-	dir := t.TempDir()
-	writeSample(t, filepath.Join(dir, "in.csv"), 10_000)
-	var outputs []string
-	for _, threads := range []string{"1", "0"} {
-		p := start(t, dir, "score", "in.csv", "--format", "csv", "--threads", threads)
-		out, err := io.ReadAll(p.out)
-		must(t, err)
-		p.end()
-		outputs = append(outputs, string(out))
-	}
-	rows := slices.Collect(strings.Lines(outputs[0]))[1:]
-	if len(rows) != 10_000 || !slices.IsSorted(rows) || outputs[0] != outputs[1] {
-		t.Errorf("%d rows; sorted by id: %v; the same on all cores: %v", len(rows), slices.IsSorted(rows), outputs[0] == outputs[1])
+	input := filepath.Join(t.TempDir(), "in.csv")
+	writeSample(t, input, 10_000)
+	for _, model := range []string{"builtin", tinyCheckpoint} {
+		var outputs []string
+		for _, threads := range []string{"1", "0"} {
+			p := start(t, ".", "score", input, "--format", "csv", "--threads", threads, "--model", model)
+			out, err := io.ReadAll(p.out)
+			must(t, err)
+			p.end()
+			outputs = append(outputs, string(out))
+		}
+		rows := slices.Collect(strings.Lines(outputs[0]))[1:]
+		if len(rows) != 10_000 || !slices.IsSorted(rows) || outputs[0] != outputs[1] {
+			t.Errorf("%s: %d rows; sorted by id: %v; the same on all cores: %v", model, len(rows), slices.IsSorted(rows), outputs[0] == outputs[1])
+		}
 	}
 }
 

@@ -23,12 +23,40 @@ func TestMain(m *testing.M) {
 }
 
 func TestScripts(t *testing.T) {
+	hub := modeltest.Hub(t, hubModels())
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/script",
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("HF_ENDPOINT", hub)
+			env.Setenv("HF_HOME", filepath.Join(env.WorkDir, "hf"))
+			return nil
+		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"status": status, "sample": sample, "field": field, "tidy": tidy,
+			"status": status, "sample": sample, "field": field, "tidy": tidy, "checkpoint": checkpoint,
 		},
 	})
+}
+
+func hubModels() map[string]modeltest.Checkpoint {
+	gpt := modeltest.TwoClasses().With("config.json", "model_type", `"gpt2"`)
+	bare := modeltest.TwoClasses().With("config.json", "architectures", `["BertModel"]`)
+	delete(gpt, "model.safetensors")
+	delete(bare, "model.safetensors")
+	truncated := modeltest.TwoClasses()
+	truncated["model.safetensors"].Data = truncated["model.safetensors"].Data[:10_000]
+	return map[string]modeltest.Checkpoint{
+		"tiny/two": modeltest.TwoClasses(), "tiny/many": modeltest.ManyClasses(), "tiny/spoilt": modeltest.TwoClasses().WithNaN(),
+		"tiny/gpt": gpt, "tiny/bare": bare, "tiny/truncated": truncated,
+	}
+}
+
+// checkpoint NAME DIR [KEY JSON] writes the hub's tiny/NAME as a folder, with one key of its config changed.
+func checkpoint(ts *testscript.TestScript, _ bool, args []string) {
+	c := hubModels()["tiny/"+args[0]]
+	if len(args) == 4 {
+		c.With("config.json", args[2], args[3])
+	}
+	ts.Check(os.CopyFS(ts.MkAbs(args[1]), c))
 }
 
 // status N COMMAND... runs a command, which must exit with status N.

@@ -51,9 +51,7 @@ func (n *network) run(ctx context.Context, comments []model.Comment, threads int
 	p, began := n.packer(), time.Now()
 	defer p.release()
 	for i := range comments {
-		p.text.start(comments[i].Text)
-		p.context.start(comments[i].Context)
-		if err := p.pack(ctx, i, threads, g); err != nil {
+		if err := p.pack(ctx, i, &comments[i], threads, g); err != nil {
 			return err
 		}
 	}
@@ -64,8 +62,10 @@ func (n *network) run(ctx context.Context, comments []model.Comment, threads int
 	return nil
 }
 
-// pack adds each window of the comment in hand to the batch, with the start of its context.
-func (p *packer) pack(ctx context.Context, comment, threads int, g gather) error {
+// pack adds each window of a comment to the batch, with the start of its context.
+func (p *packer) pack(ctx context.Context, number int, comment *model.Comment, threads int, g gather) error {
+	p.text.start(comment.Text)
+	p.context.start(comment.Context)
 	pair := len(p.context.first(1)) > 0
 	room := p.settings.Window - p.tokenizer.Overhead(pair)
 	// The context gets what the comment leaves. Windows lose nothing by making room, so there it gets a quarter at least.
@@ -73,7 +73,7 @@ func (p *packer) pack(ctx context.Context, comment, threads int, g gather) error
 	if p.settings.LongText == Windows {
 		spare = max(spare, room/4)
 	}
-	context, at := p.context.first(spare), place{comment, 0}
+	context, at := p.context.first(spare), place{number, 0}
 	for window := range p.text.windows(room - len(context)) {
 		p.frame(&p.batch, window, context, pair)
 		p.places = append(p.places, at)
