@@ -89,7 +89,7 @@ func (b *benchmark) printRow(folder string, tally reference.Tally, withHeader bo
 	if err != nil {
 		return err
 	}
-	header := "| layout | tokens | texts with other ids | with other offsets | load, ms | held, MB | MB/s |"
+	header := []string{"layout", "tokens", "texts with other ids", "with other offsets", "load, ms", "held, MB", "MB/s"}
 	row := fmt.Sprintf("| %s | %.1f M | %d | %d | %.0f | %.1f | %.0f |", filepath.Base(folder), float64(tally.Tokens)/1e6,
 		tally.WrongIDs, tally.WrongOffsets, own.loadSeconds*1000, own.heldBytes/1e6, b.megabytes/own.passSeconds)
 	for _, python := range b.pythons {
@@ -97,11 +97,11 @@ func (b *benchmark) printRow(folder string, tally reference.Tally, withHeader bo
 		if err != nil {
 			return err
 		}
-		header += fmt.Sprintf(" tokenizers %s, MB/s | ratio |", version)
+		header = append(header, "tokenizers "+version+", MB/s", "ratio")
 		row += fmt.Sprintf(" %.1f | %.2f |", b.megabytes/seconds, seconds/own.passSeconds)
 	}
 	if withHeader {
-		fmt.Printf("%s\n|%s\n", header, strings.Repeat("---|", strings.Count(header, "|")-1))
+		fmt.Printf("| %s |\n|%s\n", strings.Join(header, " | "), strings.Repeat("---|", len(header)))
 	}
 	fmt.Println(row)
 	return nil

@@ -50,17 +50,22 @@ func (t *Tokenizer) add(tokens []addedToken) {
 		a.byText[token.Content] = token
 	}
 	var raw, normalized []addedToken
-	var work prepare.Work
 	for _, token := range slices.SortedFunc(maps.Values(a.byText), byID) {
-		if token.isNormalized() {
-			work.Reset()
-			token.Content = string(chars.Encode(nil, t.pipeline.Normalize(&work, chars.Decode(nil, token.Content))))
+		if token.Content = t.sought(token); token.isNormalized() {
 			normalized = append(normalized, token)
 		} else {
 			raw = append(raw, token)
 		}
 	}
 	a.raw, a.normalized = newFinder(raw, a.splitSpecial), newFinder(normalized, a.splitSpecial)
+}
+
+// sought is the text to look for.
+func (t *Tokenizer) sought(token addedToken) string {
+	if !token.isNormalized() {
+		return token.Content
+	}
+	return string(chars.Encode(nil, t.pipeline.Normalize(new(prepare.Work), chars.Decode(nil, token.Content))))
 }
 
 // finder finds added tokens: the leftmost, and of those the longest.

@@ -119,8 +119,13 @@ func (c *config) readOlderFiles(folder fs.FS, inTokenizerFile []addedToken) erro
 		return nil
 	}
 	var ids map[string]int32
+	inConfig := c.Extra.list
+	c.Extra.list = nil
 	if err := cmp.Or(c.read(folder, "special_tokens_map.json"), readJSON(folder, "added_tokens.json", &ids)); err != nil {
 		return err
+	}
+	if inConfig != nil {
+		c.Extra.list = slices.Insert(inConfig, len(inConfig), c.Extra.list...)
 	}
 	isSpecial := map[string]bool{}
 	for _, token := range c.Extra.list {

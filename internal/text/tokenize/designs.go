@@ -43,14 +43,14 @@ func robertaDesign(l *loader) {
 	gpt2Design(l)
 }
 
-const spaceMark = "▁"
+const spaceMark = '▁'
 
 // metaspace puts a space before each stretch of text, or else follows another scheme.
 func metaspace(always bool, otherwise string) prepare.Step {
 	if always {
 		otherwise = "always"
 	}
-	return prepare.Step{Type: "Metaspace", Replacement: spaceMark, PrependScheme: otherwise}
+	return prepare.Step{Type: "Metaspace", Replacement: string(spaceMark), PrependScheme: otherwise}
 }
 
 func llamaDesign(l *loader) {
@@ -138,7 +138,7 @@ const (
 )
 
 func mbartDesign(l *loader) {
-	normalizers := steps{l.charMap(), stripRight(), replacing(prepare.ManySpaces, spaceMark)}
+	normalizers := steps{l.charMap(), stripRight(), replacing(prepare.ManySpaces, string(spaceMark))}
 	l.fairseqDesign(Begin, strings.Fields(mbartLanguages), normalizers, steps{{Type: "WhitespaceSplit"}, metaspace(true, "")})
 }
 

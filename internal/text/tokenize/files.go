@@ -9,6 +9,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/tameez/tameez/internal/text/tokenize/prepare"
 )
 
 // maxFileSize is several times the largest real tokenizer.json.
@@ -47,7 +49,18 @@ func read(folder fs.FS, name string) (content string, found bool, err error) {
 func lastNameWins() json.Options { return jsontext.AllowDuplicateNames(true) }
 
 func parseJSON[T any](name, content string, into *T) error {
-	return damaged(name, json.UnmarshalRead(strings.NewReader(content), into, lastNameWins()))
+	limits := json.WithUnmarshalers(json.JoinUnmarshalers(atMost[prepare.Step](1024), atMost[processor](1024), atMost[addedToken](1<<20)))
+	return damaged(name, json.UnmarshalRead(strings.NewReader(content), into, lastNameWins(), limits))
+}
+
+// atMost limits how many values of a type a file holds, since two bytes of JSON can make a large struct.
+func atMost[T any](limit int) *json.Unmarshalers {
+	return json.UnmarshalFromFunc(func(*jsontext.Decoder, *T) error {
+		if limit--; limit < 0 {
+			return errShape
+		}
+		return errors.ErrUnsupported // decode it as usual
+	})
 }
 
 // readJSON leaves into alone if the file is missing.

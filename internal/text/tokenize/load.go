@@ -103,7 +103,7 @@ func (l *loader) nameRoles() {
 func (l *loader) build() (t *Tokenizer, err error) {
 	l.nameRoles()
 	l.class.redesign(l)
-	t = &Tokenizer{maxLength: l.config.maxLength()}
+	t = &Tokenizer{maxLength: l.config.maxLength(), scratches: newScratches()}
 	if t.pipeline, err = prepare.New(l.Normalizer, l.PreTokenizer); err != nil {
 		return nil, err
 	}
@@ -142,39 +142,50 @@ func (l *loader) buildModel(t *Tokenizer) (err error) {
 	case m.Type == unigram && (m.Vocab.scored || l.sentencePiece != nil):
 		t.added.next = int32(len(pieces))
 		t.model, err = subword.NewUnigram(t.vocab, pieces, *m.UnknownID)
-	case m.Type == bpe && (m.Dropout != 0 || m.InnerPrefix != "" || m.EndSuffix != ""):
-		err = errors.New("a BPE model with dropout, continuing_subword_prefix or end_of_word_suffix is not supported")
 	case m.Type == bpe:
-		merges := m.Merges.merges
-		if l.sentencePiece != nil {
-			merges = subword.ImpliedMerges(t.vocab, pieces)
-		} else if len(merges) == 0 && len(pieces) > maxWithoutMerges {
-			return errors.New("the merges are missing")
-		}
-		options := subword.BPEOptions{ByteFallback: m.ByteFallback, Unknown: m.Unknown, FuseUnknown: m.FuseUnknown, WholeWords: m.IgnoreMerges}
-		t.model, err = subword.NewBPE(t.vocab, merges, options)
+		t.model, err = l.buildBPE(t)
 	default:
 		err = fmt.Errorf("a %.20q model with this vocabulary is not supported", m.Type)
 	}
 	return err
 }
 
-const (
-	maxWithoutMerges = 1024 // a BPE vocabulary of bytes and special tokens alone is smaller
-	maxAddedLength   = 1024
-)
+// maxWithoutMerges is more than a BPE vocabulary of bytes and special tokens alone.
+const maxWithoutMerges = 1024
+
+func (l *loader) buildBPE(t *Tokenizer) (subword.Model, error) {
+	m := &l.Model
+	merges := m.Merges.merges
+	switch {
+	case m.Dropout != 0 || m.InnerPrefix != "" || m.EndSuffix != "":
+		return nil, errors.New("a BPE model with dropout, continuing_subword_prefix or end_of_word_suffix is not supported")
+	case l.sentencePiece != nil:
+		merges = subword.ImpliedMerges(t.vocab, m.Vocab.pieces)
+	case len(merges) == 0 && t.vocab.Len() > maxWithoutMerges:
+		return nil, errors.New("the merges are missing")
+	}
+	options := subword.BPEOptions{ByteFallback: m.ByteFallback, Unknown: m.Unknown, FuseUnknown: m.FuseUnknown, WholeWords: m.IgnoreMerges}
+	if options.KeepsWordsApart(t.vocab, merges, spaceMark) {
+		t.pipeline.CutBefore(spaceMark)
+	}
+	return subword.NewBPE(t.vocab, merges, options)
+}
 
 func (l *loader) addTokens(t *Tokenizer) error {
 	tokens := l.config.addedTokens(l.Added, l.named)
-	for _, token := range tokens {
-		if len(token.Content) > maxAddedLength {
-			return fmt.Errorf("the added token %.20q is longer than %d bytes", token.Content, maxAddedLength)
-		}
-	}
 	for role, token := range l.named {
 		t.names[role] = token.Content
 	}
 	t.added.byText, t.added.splitSpecial = map[string]addedToken{}, l.config.SplitSpecial
+	var written, sought subword.Limit
+	for _, token := range tokens {
+		if err := written.Check(token.Content); err != nil {
+			return err
+		}
+		if err := sought.Check(t.sought(token)); err != nil {
+			return err
+		}
+	}
 	t.add(tokens)
 	return nil
 }

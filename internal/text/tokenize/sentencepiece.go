@@ -2,6 +2,7 @@ package tokenize
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"unicode/utf8"
@@ -29,6 +30,9 @@ const (
 
 	kindControl, kindUserDefined = 3, 4
 )
+
+// maxMergedPiece bounds the search for merges, which takes the square of a piece's length.
+const maxMergedPiece = 256
 
 var errNotSentencePiece = errors.New("it is not a whole SentencePiece model")
 
@@ -92,6 +96,9 @@ func parseSentencePiece(content string) (*sentencePiece, error) {
 	})
 	if err != nil || !complete || len(s.pieces) < fairseqDropped {
 		return nil, errNotSentencePiece
+	}
+	if s.model == bpe && slices.ContainsFunc(s.pieces, func(p subword.Piece) bool { return len(p.Text) > maxMergedPiece }) {
+		return nil, fmt.Errorf("a piece is longer than %d bytes", maxMergedPiece)
 	}
 	if s.model == unigram {
 		s.whole = slices.DeleteFunc(s.whole, func(token special) bool { return !token.Special })

@@ -39,16 +39,23 @@ type Tokenizer struct {
 	names     [roles]string
 	size      int
 	maxLength int
+	scratches *sync.Pool
 }
 
-// scratch is the memory of one call to Append.
+// scratch is the memory of one goroutine's calls to Append.
 type scratch struct {
 	text    []chars.Char
 	prepare prepare.Work
 	subword subword.Work
+
+	cache    *wordCache
+	numbered [maxCachedWord]chars.Char
+	tokens   []Token
 }
 
-var scratches = sync.Pool{New: func() any { return new(scratch) }}
+func newScratches() *sync.Pool {
+	return &sync.Pool{New: func() any { return &scratch{cache: new(wordCache)} }}
+}
 
 // maxPooledText keeps one huge text from holding its memory for good.
 const maxPooledText = 1 << 18
@@ -56,7 +63,7 @@ const maxPooledText = 1 << 18
 // Append appends the tokens of text, without a frame of special tokens. It skips bytes that are not UTF-8.
 // The text must be shorter than 2 GiB.
 func (t *Tokenizer) Append(dst []Token, text string) []Token {
-	s := scratches.Get().(*scratch)
+	s := t.scratches.Get().(*scratch)
 	if s.text = chars.Decode(s.text[:0], text); len(s.text) > 0 {
 		s.prepare.Origin = s.text[0].Start
 	}
@@ -71,13 +78,14 @@ func (t *Tokenizer) Append(dst []Token, text string) []Token {
 			if id != subword.None {
 				t.appendAdded(&out, id, part)
 			} else {
-				t.appendWords(&out, s, part)
+				t.appendText(&out, s, part)
 			}
 		})
 	})
-	if len(s.text) <= maxPooledText {
-		scratches.Put(s)
+	if len(text) > maxPooledText {
+		*s = scratch{cache: s.cache}
 	}
+	t.scratches.Put(s)
 	return out.tokens
 }
 
@@ -96,11 +104,9 @@ func (t *Tokenizer) appendAdded(out *output, id int32, text []chars.Char) {
 	}
 }
 
-func (t *Tokenizer) appendWords(out *output, s *scratch, text []chars.Char) {
+func (t *Tokenizer) appendText(out *output, s *scratch, text []chars.Char) {
 	before := len(out.tokens)
-	for _, word := range t.pipeline.Words(&s.prepare, text) {
-		out.tokens = t.model.Append(&s.subword, out.tokens, word)
-	}
+	out.tokens = t.appendWords(out.tokens, s, t.pipeline.Words(&s.prepare, text))
 	for i := before; t.trim != nil && i < len(out.tokens); i++ {
 		if m := t.trim.margins[out.tokens[i].ID]; m != (margins{}) {
 			t.trim.apply(out, i, m)

@@ -5,6 +5,7 @@ import (
 	"compress/gzip"
 	"encoding/json"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -126,6 +127,22 @@ func TestLongTextsAreTokenizedToTheirEnd(t *testing.T) {
 				t.Errorf("%s stops at byte %d of a run of %q", name, tokens[len(tokens)-1].End, unit)
 			}
 		}
+	}
+}
+
+func TestWordsComeOutTheSameAfterTheCacheHasFilled(t *testing.T) {
+	c := tinyCheckpoint(t, "xlmr")
+	words := make([]string, 100_000)
+	for i := range words {
+		words[i] = "the" + strconv.Itoa(i*7919)
+	}
+	var want []int32
+	for some := range slices.Chunk(words, 10_000) {
+		want = append(want, idsOf(c.load(t).Append(nil, " "+strings.Join(some, " ")))...)
+	}
+	text := " " + strings.Join(words, " ")
+	if got := idsOf(c.load(t).Append(nil, text+text)); !slices.Equal(got, slices.Concat(want, want)) {
+		t.Error("the ids differ from those of fresh tokenizers")
 	}
 }
 

@@ -5,6 +5,7 @@ package chars
 import (
 	"slices"
 	"sort"
+	"strings"
 	"sync"
 	"unicode/utf8"
 )
@@ -90,16 +91,16 @@ func ClassOf(r rune) Class { return classes().of(r) }
 
 // Decode appends the characters of text, skipping bytes that are not UTF-8.
 func Decode(dst []Char, text string) []Char {
-	table := classes()
-	dst = slices.Grow(dst, utf8.RuneCountInString(text))
-	for at := 0; at < len(text); {
-		r, size := utf8.DecodeRuneInString(text[at:])
-		if r != utf8.RuneError || size > 1 {
-			dst = append(dst, Char{r, table.of(r), int32(at), int32(at + size)})
+	table, n := classes(), len(dst)
+	dst = slices.Grow(dst, len(text))[:n+len(text)]
+	for at, r := range text {
+		size := utf8.RuneLen(r)
+		if r != utf8.RuneError || strings.HasPrefix(text[at:], "\uFFFD") {
+			dst[n] = Char{r, table.of(r), int32(at), int32(at + size)}
+			n++
 		}
-		at += size
 	}
-	return dst
+	return dst[:n]
 }
 
 // Encode appends text as UTF-8.

@@ -34,7 +34,7 @@ func parseCharMap(data []byte) (*charMap, error) {
 		return nil, damaged
 	}
 	count, data := binary.LittleEndian.Uint32(data)/4, data[4:]
-	if count == 0 || int(count) > len(data)/4 || !utf8.Valid(data[4*count:]) {
+	if count == 0 || uint(count) > uint(len(data)/4) || !utf8.Valid(data[4*count:]) {
 		return nil, damaged
 	}
 	m := &charMap{units: make([]unit, count), replacements: string(data[4*count:]) + "\x00"}

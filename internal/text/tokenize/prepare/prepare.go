@@ -43,6 +43,7 @@ type Work struct {
 
 	arena        []chars.Char // rewritten text; only ever appended to, so slices of it stay good
 	words, spare [][]chars.Char
+	spelt        []chars.Char
 	utf8         []byte
 }
 
@@ -66,6 +67,7 @@ type splitter func(w *Work, dst [][]chars.Char, word []chars.Char) [][]chars.Cha
 type Pipeline struct {
 	normalizers []normalizer
 	splitters   []splitter
+	spellsBytes bool    // the last splitter was ByteLevel
 	growth      float64 // the most characters that one can turn into
 }
 

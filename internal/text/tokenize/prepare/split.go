@@ -3,7 +3,6 @@ package prepare
 import (
 	"cmp"
 	"errors"
-	"slices"
 	"unicode/utf8"
 
 	"github.com/tameez/tameez/internal/text/tokenize/chars"
@@ -18,6 +17,9 @@ func (p *Pipeline) addSplitter(s Step) error {
 		cut, err := splitOn(match, behavior, s.Invert)
 		add(1, cut)
 		return err
+	}
+	if p.spellsBytes && s.Type != "" {
+		return errors.New("a step after ByteLevel is not supported")
 	}
 	switch s.Type {
 	case "":
@@ -52,6 +54,7 @@ func (p *Pipeline) addSplitter(s Step) error {
 		add(2, cut)
 		return err
 	case "ByteLevel":
+		p.spellsBytes = true
 		add(8, byteLevel(!isOff(s.AddPrefixSpace), !isOff(s.UseRegex)))
 	default:
 		return unsupported("type", s.Type)
@@ -142,37 +145,19 @@ func metaspace(s Step) (splitter, error) {
 	}, nil
 }
 
-// byteLevel spells each byte as a printable character, as GPT-2 does.
-func byteLevel(prefixSpace, splits bool) splitter {
-	var alphabet [256]chars.Char
-	spare := rune(len(alphabet))
-	for b := range rune(len(alphabet)) {
-		if b > ' ' && b < 0x7F || b > 0xA0 && b != 0xAD {
-			alphabet[b] = chars.Char{}.As(b)
-		} else {
-			alphabet[b] = chars.Char{}.As(spare)
-			spare++
-		}
+// CutBefore adds a cut before each run of mark, for a model whose tokens never cross there.
+// Short words are quicker to merge than a whole text, and they come again.
+func (p *Pipeline) CutBefore(mark rune) {
+	if p.spellsBytes {
+		return
 	}
-	space := chars.Decode(nil, " ")
-	return func(w *Work, dst [][]chars.Char, text []chars.Char) [][]chars.Char {
-		if prefixSpace && text[0].Rune != ' ' {
-			text = w.prepend(space, text)
-		}
-		var buffer [utf8.UTFMax]byte
-		for len(text) > 0 {
-			end := len(text)
-			if splits {
-				_, end = gpt2Word(text)
+	p.splitters = append(p.splitters, func(_ *Work, dst [][]chars.Char, text []chars.Char) [][]chars.Char {
+		start := 0
+		for i := 1; i < len(text); i++ {
+			if text[i].Rune == mark && text[i-1].Rune != mark {
+				dst, start = append(dst, text[start:i]), i
 			}
-			out := slices.Grow(w.arena, end)
-			for _, c := range text[:end] {
-				for _, b := range utf8.AppendRune(buffer[:0], c.Rune) {
-					out = append(out, alphabet[b].At(c))
-				}
-			}
-			dst, text = append(dst, w.keep(out)), text[end:]
 		}
-		return dst
-	}
+		return append(dst, text[start:])
+	})
 }

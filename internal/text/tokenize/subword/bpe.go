@@ -23,8 +23,6 @@ type bpe struct {
 	merges  mergeTable
 	unknown int32
 	bytes   [256]int32
-	// No merge joins a word to the space mark after it, so a text can be merged word by word. None if one does.
-	wordStart int32
 }
 
 // symbol is a piece of the word being merged, in a linked list.
@@ -40,18 +38,27 @@ func NewBPE(vocab *Vocab, merges []Merge, options BPEOptions) (Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	const mark = "▁"
-	m := &bpe{BPEOptions: options, vocab: vocab, merges: table, unknown: None, wordStart: vocab.ID(mark)}
-	if slices.ContainsFunc(merges, func(m Merge) bool { return strings.HasPrefix(m.Right, mark) && !strings.HasSuffix(m.Left, mark) }) {
-		m.wordStart = None
-	}
-	for b := range m.bytes {
-		m.bytes[b] = vocab.ID(fmt.Sprintf("<0x%02X>", b))
-	}
+	m := &bpe{BPEOptions: options, vocab: vocab, merges: table, unknown: None, bytes: bytePieces(vocab)}
 	if options.Unknown != "" {
 		m.unknown, err = vocab.unknown(options.Unknown)
 	}
 	return m, err
+}
+
+func bytePieces(vocab *Vocab) (ids [256]int32) {
+	for b := range ids {
+		ids[b] = vocab.ID(fmt.Sprintf("<0x%02X>", b))
+	}
+	return ids
+}
+
+// KeepsWordsApart reports whether cutting a text before each run of mark would change none of its tokens:
+// every character can be spelt, and no merge crosses there.
+func (o BPEOptions) KeepsWordsApart(vocab *Vocab, merges []Merge, mark rune) bool {
+	bytes, space := bytePieces(vocab), string(mark)
+	crosses := func(m Merge) bool { return strings.HasPrefix(m.Right, space) && !strings.HasSuffix(m.Left, space) }
+	return o.ByteFallback && !o.WholeWords && vocab.ID(space) != None &&
+		!slices.Contains(bytes[:], None) && !slices.ContainsFunc(merges, crosses)
 }
 
 func (m *bpe) Append(w *Work, dst []Token, word []chars.Char) []Token {
@@ -61,16 +68,10 @@ func (m *bpe) Append(w *Work, dst []Token, word []chars.Char) []Token {
 		}
 	}
 	w.symbols = m.spell(w.symbols[:0], word)
-	symbols, start := w.symbols, 0
-	for end := 1; end <= len(symbols); end++ {
-		if end == len(symbols) || symbols[end].id == m.wordStart && symbols[end-1].id != m.wordStart {
-			m.merge(&w.queue, symbols[start:end])
-			start = end
-		}
-	}
+	m.merge(&w.queue, w.symbols)
 	// Places are counted off in bytes, as Hugging Face does even after a dropped character.
 	at, used := 0, 0
-	for _, s := range symbols {
+	for _, s := range w.symbols {
 		if s.size == 0 {
 			continue
 		}

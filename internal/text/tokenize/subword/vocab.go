@@ -38,7 +38,8 @@ type Piece struct {
 // Limits that keep a hostile file from multiplying the time or memory that a text takes.
 const (
 	MaxID     = 1<<22 - 1
-	maxLength = 1024 // bytes in a piece
+	maxLength = 1024     // bytes in a piece
+	maxTotal  = 16 << 20 // bytes in all pieces
 )
 
 // None is the id of a piece that is not there.
@@ -64,14 +65,29 @@ type node struct {
 	slot, id int32 // the slot counts from 1, and is 0 if the walk left the trie
 }
 
+// Limit checks the sizes of one vocabulary's pieces as they come.
+type Limit struct{ total int }
+
+// Check refuses a piece that is too long, or that makes the vocabulary too large.
+func (l *Limit) Check(piece string) error {
+	if len(piece) > maxLength {
+		return fmt.Errorf("the token %.20q is longer than %d bytes", piece, maxLength)
+	}
+	if l.total += len(piece) + 1; l.total > maxTotal {
+		return fmt.Errorf("the tokens take more than %d MiB", maxTotal>>20)
+	}
+	return nil
+}
+
 // NewVocab indexes pieces. Of two with one text, the later counts.
 func NewVocab(pieces []Piece) (*Vocab, error) {
+	var limit Limit
 	for _, piece := range pieces {
 		if piece.ID < 0 || piece.ID > MaxID {
 			return nil, fmt.Errorf("token id %d is not between 0 and %d", piece.ID, MaxID)
 		}
-		if len(piece.Text) > maxLength {
-			return nil, fmt.Errorf("token %d is longer than %d bytes", piece.ID, maxLength)
+		if err := limit.Check(piece.Text); err != nil {
+			return nil, err
 		}
 	}
 	return Index(pieces), nil
@@ -135,7 +151,9 @@ func (v *Vocab) step(n node, r rune) node {
 
 func (v *Vocab) walk(n node, text string) node {
 	for _, r := range text {
-		n = v.step(n, r)
+		if n = v.step(n, r); n.slot == 0 {
+			break
+		}
 	}
 	return n
 }
