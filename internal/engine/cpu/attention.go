@@ -80,13 +80,13 @@ func (w *worker) weigh(g *glance, op *tensor.Attention, tables []*value) {
 
 // mix sums the values by their scores.
 func (w *worker) mix(dst kernel.Matrix, g *glance) {
-	shape := kernel.Shape{Rows: g.count, Depth: g.sees, Columns: g.size}
+	shape := kernel.Shape{Rows: g.count, Depth: g.sees, Columns: g.size, Transposed: true}
 	if !w.Overruns(g.size) {
-		w.TransposedProduct(dst, g.scores, g.values, shape)
+		w.Product(dst, g.scores, g.values, shape)
 		return
 	}
 	mixed := scratch(&w.attention.mixed, g.count, kernel.Pad(g.size))
-	w.TransposedProduct(mixed, g.scores, g.values, shape)
+	w.Product(mixed, g.scores, g.values, shape)
 	for row := range g.count {
 		copy(dst.From(row, 0).Data, mixed.Row(row)[:g.size])
 	}

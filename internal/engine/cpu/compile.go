@@ -154,9 +154,9 @@ func (c *compiler) row(p *tensor.Param, width int, otherwise float32) []float32 
 func (c *compiler) linear(t *tensor.Tensor, op tensor.Linear, s *step) {
 	format, inputs := c.format(t), t.In[0].Width
 	weights, bias := kernel.NewWeights(format, inputs, t.Width, c.room), c.row(op.Bias, t.Width, 0)
-	c.room, c.packings = c.room[format.Size(inputs, t.Width):], append(c.packings, packing{weights, c.weights[op.Weight.Name]})
+	c.room, c.packings = c.room[format.Size(inputs, t.Width):], append(c.packings, packing{&weights, c.weights[op.Weight.Name]})
 	s.in[0], s.split, s.units = c.encoded[encoding{t.In[0], format}], byColumns, len(bias)/kernel.Block
 	s.run = func(w *worker, from, to int) {
-		w.Linear(w.matrix(s.out), w.matrix(s.in[0]), w.count(s.out.rows), weights, bias, from*kernel.Block, to*kernel.Block)
+		w.Linear(w.matrix(s.out), w.matrix(s.in[0]), w.count(s.out.rows), &weights, bias, from*kernel.Block, to*kernel.Block)
 	}
 }

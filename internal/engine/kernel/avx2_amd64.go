@@ -12,11 +12,15 @@ var avx2Loops = loops{
 	normalise:  avx2Normalise,
 	gate:       avx2Gate,
 	tanh:       avx2Tanh,
+	sigmoid:    avx2Sigmoid,
 	softmax:    avx2Softmax,
 	transpose:  avx2Transpose,
 	spread:     avx2Spread,
 	toInt8:     avx2ToInt8,
 	toBFloat16: avx2ToBFloat16,
+	gateSlope:  avx2GateSlope,
+	dropout:    avx2Dropout,
+	adam:       avx2Adam,
 }
 
 //go:noescape
@@ -56,6 +60,9 @@ func avx2Gate(dst, src *float32, n int, c *Curve)
 func avx2Tanh(dst, src *float32, n int, c *Curve)
 
 //go:noescape
+func avx2Sigmoid(dst, src *float32, n int, c *Curve)
+
+//go:noescape
 func avx2Softmax(scores *float32, rows, stride int, scale float32)
 
 //go:noescape
@@ -68,4 +75,13 @@ func avx2Spread(dst, src *float32, n int) (peak float32)
 func avx2ToInt8(dst, src *float32, n int, scale float32, flip uint32)
 
 //go:noescape
-func avx2ToBFloat16(dst, low, high *float32, n int)
+func avx2ToBFloat16(dst, low, high *float32, n, rows, stride int)
+
+//go:noescape
+func avx2GateSlope(dst, src *float32, n int, c, slope *Curve)
+
+//go:noescape
+func avx2Dropout(dst, src *float32, n int, key, mask, keep uint32, scale float32)
+
+//go:noescape
+func avx2Adam(weights, gradients, means, squares *float32, n int, a *Adam)

@@ -12,11 +12,15 @@ var avx512Loops = loops{
 	normalise:  avx512Normalise,
 	gate:       avx512Gate,
 	tanh:       avx512Tanh,
+	sigmoid:    avx512Sigmoid,
 	softmax:    avx512Softmax,
 	transpose:  avx512Transpose,
 	spread:     avx512Spread,
 	toInt8:     avx512ToInt8,
 	toBFloat16: avx512ToBFloat16,
+	gateSlope:  avx512GateSlope,
+	dropout:    avx512Dropout,
+	adam:       avx512Adam,
 }
 
 //go:noescape
@@ -62,6 +66,9 @@ func avx512Gate(dst, src *float32, n int, c *Curve)
 func avx512Tanh(dst, src *float32, n int, c *Curve)
 
 //go:noescape
+func avx512Sigmoid(dst, src *float32, n int, c *Curve)
+
+//go:noescape
 func avx512Softmax(scores *float32, rows, stride int, scale float32)
 
 //go:noescape
@@ -74,4 +81,13 @@ func avx512Spread(dst, src *float32, n int) (peak float32)
 func avx512ToInt8(dst, src *float32, n int, scale float32, flip uint32)
 
 //go:noescape
-func avx512ToBFloat16(dst, low, high *float32, n int)
+func avx512ToBFloat16(dst, low, high *float32, n, rows, stride int)
+
+//go:noescape
+func avx512GateSlope(dst, src *float32, n int, c, slope *Curve)
+
+//go:noescape
+func avx512Dropout(dst, src *float32, n int, key, mask, keep uint32, scale float32)
+
+//go:noescape
+func avx512Adam(weights, gradients, means, squares *float32, n int, a *Adam)

@@ -14,22 +14,30 @@ const (
 	formats
 )
 
+// group is the number of values among which BFloat16 pairs each of the first half with one of the second.
+const group = 32
+
 // words is the length of an encoded row of so many values.
-func (f Format) words(width int) int { return Pad(width) >> f }
+func (f Format) words(width int) int {
+	if f == Int8 {
+		return Pad(width) / 4
+	}
+	return (width + group - 1) / group * group >> f
+}
 
 // Stride is the room that Encode needs for a row: an Int8 one is followed by its scale.
 func (f Format) Stride(width int) int {
 	if f == Int8 {
 		return f.words(width) + 16
 	}
-	return f.words(width)
+	return f.words(Pad(width))
 }
 
 // Worker runs a set's kernels for one goroutine.
 type Worker struct {
 	*Set
-	tile                 tile
-	mixed, row, unpacked []float32
+	tile                           tile
+	mixed, row, unpacked, lastRows []float32
 }
 
 // Grown gives memory with room for n words, whatever they hold.
@@ -57,7 +65,7 @@ func (w *Worker) encode(f Format, dst, src []float32, flip uint32) {
 	case Float32:
 		copy(dst, src)
 	case BFloat16:
-		w.toBFloat16(&dst[0], first(src, src), &src[len(src)/2], len(src)/2)
+		w.toBFloat16(&dst[0], first(src, src), &src[group/2], group/2, len(src)/group, 4*group)
 	case Int8:
 		const growth = 8 // of a block's length under the transform
 		mixed := Grown(&w.mixed, len(src))

@@ -64,6 +64,8 @@ func TestFunctionsOfEachValue(t *testing.T) {
 		})
 		w.Gate(got[:n], a, &SiLU)
 		check("SiLU", func(x, _ float64) float64 { return x / (1 + math.Exp(-x)) })
+		w.Sigmoid(got[:n], a)
+		check("the sigmoid", func(x, _ float64) float64 { return 1 / (1 + math.Exp(-x)) })
 		w.Tanh(got[:n], a)
 		check("tanh", func(x, _ float64) float64 { return math.Tanh(x) })
 	})
@@ -119,16 +121,21 @@ func dot(a, b []float32) (sum float64) {
 	return sum
 }
 
+func drawShape(t *rapid.T, rows, depth, columns int) Shape {
+	return Shape{Rows: rapid.IntRange(1, rows).Draw(t, "rows"), Depth: rapid.IntRange(1, depth).Draw(t, "depth"), Columns: rapid.IntRange(1, columns).Draw(t, "columns")}
+}
+
 func TestProductsAndTransposes(t *testing.T) {
 	forEachSet(t, func(t *rapid.T, w *Worker, random *rand.Rand) {
-		s := Shape{rapid.IntRange(1, 20).Draw(t, "rows"), rapid.IntRange(1, 40).Draw(t, "depth"), rapid.IntRange(1, 100).Draw(t, "columns")}
+		s := drawShape(t, 20, 40, 100)
 		a, columns := noise(random, s.Rows, s.Depth, 1), noise(random, s.Columns, s.Depth, 1)
 		b, turned := NewMatrix(s.Depth, Pad(s.Columns)), NewMatrix(s.Depth, Pad(s.Rows))
 		w.Transpose(b, columns, s.Columns, s.Depth)
 		w.Transpose(turned, a, s.Rows, s.Depth)
 		plain, transposed := NewMatrix(s.Rows, b.Stride), NewMatrix(s.Rows, b.Stride)
 		w.Product(plain, a, b, s)
-		w.TransposedProduct(transposed, turned, b, s)
+		s.Transposed = true
+		w.Product(transposed, turned, b, s)
 		for row := range s.Rows + 1 {
 			for column := range s.Columns {
 				near(t, "a product", plain.Row(row)[column], dot(a.Row(row), columns.Row(column)), 1e-4)
@@ -143,12 +150,12 @@ func TestProductsAndTransposes(t *testing.T) {
 // linear runs a whole layer.
 func linear(w *Worker, f Format, x, weights Matrix, bias []float32, s Shape) Matrix {
 	packed := NewWeights(f, s.Depth, s.Columns, Aligned(f.Size(s.Depth, s.Columns)))
-	w.Pack(packed, 0, Pad(s.Columns), func(dst []float32, output int) { copy(dst, weights.Row(output)) })
+	w.Pack(&packed, 0, Pad(s.Columns), func(dst []float32, output int) { copy(dst, weights.Row(output)) })
 	encoded, out := NewMatrix(s.Rows, f.Stride(s.Depth)), NewMatrix(s.Rows, Pad(s.Columns))
 	for row := range s.Rows {
 		w.Encode(f, encoded.Row(row), x.Row(row))
 	}
-	w.Linear(out, encoded, s.Rows, packed, bias, 0, out.Stride)
+	w.Linear(out, encoded, s.Rows, &packed, bias, 0, out.Stride)
 	return out
 }
 
@@ -156,9 +163,9 @@ func TestLinearLayers(t *testing.T) {
 	reference := &Worker{Set: portableSet()}
 	forEachSet(t, func(t *rapid.T, w *Worker, random *rand.Rand) {
 		f := Format(rapid.IntRange(0, int(formats)-1).Draw(t, "format"))
-		s := Shape{rapid.IntRange(1, 40).Draw(t, "rows"), rapid.IntRange(1, 150).Draw(t, "inputs"), rapid.IntRange(1, 130).Draw(t, "outputs")}
+		s := drawShape(t, 40, 150, 130)
 		if random.IntN(10) == 0 {
-			s = Shape{min(s.Rows, 7), s.Depth + 4*sliceWords, min(s.Columns, 9)}
+			s = Shape{Rows: min(s.Rows, 7), Depth: s.Depth + 4*sliceWords, Columns: min(s.Columns, 9)}
 		}
 		x, weights, bias := noise(random, s.Rows, s.Depth, 1), noise(random, s.Columns, s.Depth, 1), noise(random, 1, s.Columns, 1).Row(0)
 		got, portable := linear(w, f, x, weights, bias, s), linear(reference, f, x, weights, bias, s)
@@ -178,7 +185,7 @@ func TestLinearLayers(t *testing.T) {
 
 func TestOneLargeValueDoesNotCoarsenInt8(t *testing.T) {
 	forEachSet(t, func(t *rapid.T, w *Worker, random *rand.Rand) {
-		s := Shape{1, 256, 64}
+		s := Shape{Rows: 1, Depth: 256, Columns: 64}
 		x, weights := noise(random, 1, s.Depth, 1), noise(random, s.Columns, s.Depth, 1)
 		large := random.IntN(s.Depth)
 		x.Data[large] = 100
@@ -194,7 +201,7 @@ func TestOneLargeValueDoesNotCoarsenInt8(t *testing.T) {
 
 func TestANaNIsNeverRoundedAway(t *testing.T) {
 	forEachSet(t, func(t *rapid.T, w *Worker, random *rand.Rand) {
-		s := Shape{1, 128, 1}
+		s := Shape{Rows: 1, Depth: 128, Columns: 1}
 		sides := [2]Matrix{noise(random, 1, s.Depth, 1), noise(random, 1, s.Depth, 1)}
 		sides[random.IntN(2)].Data[random.IntN(s.Depth)] = float32(math.NaN())
 		got := linear(w, Format(random.IntN(int(formats))), sides[0], sides[1], noBias[:], s).Row(0)

@@ -20,8 +20,8 @@ type Weights struct {
 func (f Format) Size(inputs, outputs int) int { return f.words(inputs) * Pad(outputs) }
 
 // NewWeights makes room in the Size words of memory. Pack then fills it.
-func NewWeights(f Format, inputs, outputs int, memory []float32) *Weights {
-	m := &Weights{Format: f, Inputs: inputs, Outputs: outputs, words: memory[:f.Size(inputs, outputs)]}
+func NewWeights(f Format, inputs, outputs int, memory []float32) Weights {
+	m := Weights{Format: f, Inputs: inputs, Outputs: outputs, words: memory[:f.Size(inputs, outputs)]}
 	if f == Int8 {
 		m.scales, m.starts = Aligned(Pad(outputs)), view[int32](Aligned((f.words(inputs)/sliceWords+1)*Pad(outputs)))
 	}
@@ -41,20 +41,20 @@ func (w *Worker) Pack(m *Weights, from, to int, read func(dst []float32, output 
 	words := m.Format.words(m.Inputs)
 	row, stride := Grown(&w.row, Pad(m.Inputs)), m.Format.Stride(m.Inputs)
 	encoded := Matrix{Grown(&w.unpacked, w.lanes*stride), stride}
-	for group := from; group < to; group += w.lanes {
+	for top := from; top < to; top += w.lanes {
 		for i := range w.lanes {
-			if clear(row[m.Inputs:]); group+i < m.Outputs {
-				read(row[:m.Inputs], group+i)
+			if clear(row[m.Inputs:]); top+i < m.Outputs {
+				read(row[:m.Inputs], top+i)
 			} else {
 				clear(row)
 			}
 			if w.encode(m.Format, encoded.Row(i), row, signs); m.Format == Int8 {
-				w.noteScale(m, group+i, encoded.Row(i)[:words+1])
+				w.noteScale(m, top+i, encoded.Row(i)[:words+1])
 			}
 		}
 		for word := 0; word < words; word += sliceWords {
-			panel, steps := m.panel(word, group/w.panel*w.panel)
-			w.Transpose(Matrix{panel[group%w.panel:], w.panel}, encoded.From(0, word), w.lanes, steps)
+			panel, steps := m.panel(word, top/w.panel*w.panel)
+			w.Transpose(Matrix{panel[top%w.panel:], w.panel}, encoded.From(0, word), w.lanes, steps)
 		}
 	}
 }

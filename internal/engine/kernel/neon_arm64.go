@@ -12,11 +12,15 @@ var neonLoops = loops{
 	normalise:  neonNormalise,
 	gate:       neonGate,
 	tanh:       neonTanh,
+	sigmoid:    neonSigmoid,
 	softmax:    neonSoftmax,
 	transpose:  neonTranspose,
 	spread:     neonSpread,
 	toInt8:     neonToInt8,
 	toBFloat16: neonToBFloat16,
+	gateSlope:  neonGateSlope,
+	dropout:    neonDropout,
+	adam:       neonAdam,
 }
 
 //go:noescape
@@ -53,6 +57,9 @@ func neonGate(dst, src *float32, n int, c *Curve)
 func neonTanh(dst, src *float32, n int, c *Curve)
 
 //go:noescape
+func neonSigmoid(dst, src *float32, n int, c *Curve)
+
+//go:noescape
 func neonSoftmax(scores *float32, rows, stride int, scale float32)
 
 //go:noescape
@@ -65,4 +72,13 @@ func neonSpread(dst, src *float32, n int) (peak float32)
 func neonToInt8(dst, src *float32, n int, scale float32, flip uint32)
 
 //go:noescape
-func neonToBFloat16(dst, low, high *float32, n int)
+func neonToBFloat16(dst, low, high *float32, n, rows, stride int)
+
+//go:noescape
+func neonGateSlope(dst, src *float32, n int, c, slope *Curve)
+
+//go:noescape
+func neonDropout(dst, src *float32, n int, key, mask, keep uint32, scale float32)
+
+//go:noescape
+func neonAdam(weights, gradients, means, squares *float32, n int, a *Adam)

@@ -20,9 +20,11 @@ func portableSet() *Set {
 
 			addScaled: portableAddScaled, moments: portableMoments, normalise: portableNormalise,
 			gate:    curve(func(x, divisor float32) float32 { return x / divisor }),
+			sigmoid: curve(func(_, divisor float32) float32 { return 1 / divisor }),
 			tanh:    curve(func(_, divisor float32) float32 { return 2/divisor - 1 }),
 			softmax: portableSoftmax, transpose: portableTranspose, spread: portableSpread,
 			toInt8: portableToInt8, toBFloat16: portableToBFloat16,
+			gateSlope: portableGateSlope, dropout: portableDropout, adam: portableAdam,
 		}}
 }
 
@@ -62,15 +64,18 @@ func portableNormalise(dst, src, gain, bias *float32, n int, shift, scale float3
 // power is 2^x, within the same limits as in assembly.
 func power(x float32) float32 { return float32(math.Exp(math.Ln2 * float64(min(max(x, -60), 60)))) }
 
+func (c *Curve) exponent(x float32) (z float32) {
+	for _, term := range slices.Backward(c.polynomial[:]) {
+		z = z*min(x*x, c.limit) + term
+	}
+	return z * x
+}
+
 func curve(finish func(x, divisor float32) float32) func(dst, src *float32, n int, c *Curve) {
 	return func(dst, src *float32, n int, c *Curve) {
 		out := unsafe.Slice(dst, n)
 		for i, x := range unsafe.Slice(src, n) {
-			var slope float32
-			for _, term := range slices.Backward(c.polynomial[:]) {
-				slope = slope*min(x*x, c.limit) + term
-			}
-			out[i] = finish(x, 1+power(x*slope))
+			out[i] = finish(x, 1+power(c.exponent(x)))
 		}
 	}
 }
@@ -122,9 +127,11 @@ func portableToInt8(dst, src *float32, n int, scale float32, flip uint32) {
 	}
 }
 
-func portableToBFloat16(dst, low, high *float32, n int) {
-	highs := unsafe.Slice(high, n)
-	for i, x := range unsafe.Slice(low, n) {
-		*cell[uint32](dst, 4*i) = (math.Float32bits(x)+0x8000)>>16 | (math.Float32bits(highs[i])+0x8000)&^0xffff
+func portableToBFloat16(dst, low, high *float32, n, rows, stride int) {
+	for row := range rows {
+		for i := range n {
+			from := row*stride + 4*i
+			*cell[uint32](dst, 4*(row*n+i)) = (*cell[uint32](low, from)+0x8000)>>16 | (*cell[uint32](high, from)+0x8000)&^0xffff
+		}
 	}
 }

@@ -57,33 +57,34 @@ func (t *tile) sweep(k *tileKernel, rows, vectors int) {
 func advance(p *float32, bytes int) *float32 { return (*float32)(unsafe.Add(unsafe.Pointer(p), bytes)) }
 
 // Shape is the size of a product: Rows by Depth, times Depth by Columns.
-type Shape struct{ Rows, Depth, Columns int }
-
-// Product sets dst to a times b, in float32. It covers whole vectors, and so may read and write
-// past the columns asked for.
-func (w *Worker) Product(dst, a, b Matrix, s Shape) {
-	w.tile.aRow, w.tile.aStep = 4*a.Stride, 4
-	w.product(dst, a.start(s.Rows, s.Depth), b, s)
-}
-
-// TransposedProduct is Product with the transpose of a.
-func (w *Worker) TransposedProduct(dst, a, b Matrix, s Shape) {
-	w.tile.aRow, w.tile.aStep = 4, 4*a.Stride
-	w.product(dst, a.start(s.Depth, s.Rows), b, s)
+type Shape struct {
+	Rows, Depth, Columns int
+	// Transposed says that the left side is held as Depth by Rows.
+	Transposed bool
+	// Add adds the product to what is there.
+	Add bool
 }
 
 // Overruns reports whether a product of so many columns writes more than those.
 func (s *Set) Overruns(columns int) bool { return columns&(s.lanes-1) != 0 }
 
-func (w *Worker) product(dst Matrix, a *float32, b Matrix, s Shape) {
+// Product sets dst to a times b, in float32. It covers whole vectors, and so may read and write
+// past the columns asked for.
+func (w *Worker) Product(dst, a, b Matrix, s Shape) {
 	t := &w.tile
+	if t.aRow, t.aStep = 4*a.Stride, 4; s.Transposed {
+		t.aRow, t.aStep = t.aStep, t.aRow
+	}
+	_ = a.Data[((s.Rows-1)*t.aRow+(s.Depth-1)*t.aStep)/4]
 	t.steps, t.bStep, t.dstRow, t.aheadStep = s.Depth, 4*b.Stride, 4*dst.Stride, 0
 	for column := 0; column < s.Columns; column += w.panel {
 		vectors := (min(s.Columns-column, w.panel) + w.lanes - 1) / w.lanes
-		t.a, t.rowScales = a, a
+		t.a, t.rowScales = &a.Data[0], &a.Data[0]
 		t.b, t.dst = b.From(0, column).start(s.Depth, vectors*w.lanes), dst.From(0, column).start(s.Rows, vectors*w.lanes)
 		t.ahead = uintptr(unsafe.Pointer(t.b))
-		t.addBias(&noBias[0])
+		if t.addend, t.addendRow = t.dst, t.dstRow; !s.Add {
+			t.addBias(&noBias[0])
+		}
 		t.sweep(&w.tiles[Float32], s.Rows, vectors)
 	}
 }

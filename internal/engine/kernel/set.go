@@ -41,8 +41,8 @@ type loops struct {
 	moments func(src *float32, n int) (sum, squares float32)
 	// normalise gives (src-shift)*scale*gain + bias.
 	normalise func(dst, src, gain, bias *float32, n int, shift, scale float32)
-	// gate applies a curve, and tanh gives 2 / (1 + 2^(x p(x²))) - 1 for the curve's p.
-	gate, tanh func(dst, src *float32, n int, c *Curve)
+	// With d = 1 + 2^(x p(x²)) for the curve's p, these give x/d, 1/d and 2/d - 1.
+	gate, sigmoid, tanh func(dst, src *float32, n int, c *Curve)
 	// softmax works down as many columns as there are lanes, with powers of 2^scale.
 	softmax func(scores *float32, rows, stride int, scale float32)
 	// transpose turns a square of lanes by lanes.
@@ -52,8 +52,13 @@ type loops struct {
 	// toInt8 packs src*scale + 128 as bytes, and flips the given bits of each word.
 	// Each set orders a block's bytes in its own way, the same for both sides of a product.
 	toInt8 func(dst, src *float32, n int, scale float32, flip uint32)
-	// toBFloat16 packs one value of each row into a word. Here n is a multiple of half a block.
-	toBFloat16 func(dst, low, high *float32, n int)
+	// toBFloat16 packs a value from low and one from high into each word, for rows of n, a multiple of 16.
+	toBFloat16 func(dst, low, high *float32, n, rows, stride int)
+
+	gateSlope func(dst, src *float32, n int, c, slope *Curve)
+	// dropout scales each value or zeroes it, by a hash of key plus its place. Of 2^31, it keeps keep.
+	dropout func(dst, src *float32, n int, key, mask, keep uint32, scale float32)
+	adam    func(weights, gradients, means, squares *float32, n int, a *Adam)
 }
 
 // Variable is the environment variable that forces a set, by its name.

@@ -54,9 +54,13 @@ func (f *function) powers(size int) func(z []vector) {
 	}
 }
 
-// gate gives x / (1 + 2^z), and tanh gives 2 / (1 + 2^z) - 1, for the z of a Curve.
+// gate gives x / (1 + 2^z) for the z of a Curve.
 func gate(f *function) {
 	f.curve(func(x, divisor []vector, _ vector) { f.each(divide, x, x, divisor) })
+}
+
+func sigmoid(f *function) {
+	f.curve(func(x, divisor []vector, unit vector) { f.each(divide, x, one(unit), divisor) })
 }
 
 func tanh(f *function) {
@@ -66,21 +70,41 @@ func tanh(f *function) {
 	})
 }
 
-func (f *function) curve(finish func(x, divisor []vector, unit vector)) {
-	dst, src, curve, x, z := f.argument("dst"), f.argument("src"), f.argument("c"), f.group(), f.group()
-	limit, unit, exponentiate := f.constant(at(curve, 4*curveTerms)), f.constant(f.float(1)), f.powers(len(x))
+// gateSlope gives s + s(1-s) times the slope's z, where s is the curve's sigmoid.
+func gateSlope(f *function) {
+	slope := f.argument("slope")
+	f.curve(func(x, s []vector, unit vector) {
+		z := f.group()
+		f.exponent(z, x, slope)
+		f.each(divide, s, one(unit), s)
+		f.each(subtract, x, one(unit), s)
+		f.each(multiply, z, z, x)
+		f.each(add, z, z, one(unit))
+		f.each(multiply, x, z, s)
+	})
+}
+
+// exponent sets z to x p(x²) for a Curve.
+func (f *function) exponent(z, x []vector, curve scalar) {
 	var coefficients []address
 	for i := range curveTerms {
 		coefficients = append(coefficients, at(curve, 4*i))
 	}
+	f.scoped(func() {
+		f.each(multiply, z, x, x)
+		f.each(minimum, z, z, one(f.constant(at(curve, 4*curveTerms))))
+		p, _ := f.polynomial(z, f.group(), f.group(), coefficients)
+		f.each(multiply, z, p, x)
+	})
+}
+
+// curve lets finish turn each x into its result, given 1 + 2^z.
+func (f *function) curve(finish func(x, divisor []vector, unit vector)) {
+	dst, src, curve, x, z := f.argument("dst"), f.argument("src"), f.argument("c"), f.group(), f.group()
+	unit, exponentiate := f.constant(f.float(1)), f.powers(len(x))
 	f.across(x, []scalar{dst, src}, func() {
 		f.loadAll(x, src)
-		f.each(multiply, z, x, x)
-		f.each(minimum, z, z, one(limit))
-		f.scoped(func() {
-			slope, _ := f.polynomial(z, f.group(), f.group(), coefficients)
-			f.each(multiply, z, slope, x)
-		})
+		f.exponent(z, x, curve)
 		exponentiate(z)
 		f.each(add, z, z, one(unit))
 		finish(x, z, unit)

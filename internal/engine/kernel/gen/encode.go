@@ -94,18 +94,23 @@ func toInt8(f *function) {
 }
 
 func toBFloat16(f *function) {
-	dst, low, high, x, y := f.argument("dst"), f.argument("low"), f.argument("high"), f.vectors(2), f.vectors(2)
-	half, upper := f.constant(f.words(0x8000)), f.constant(f.words(0xffff_0000))
-	f.across(x, []scalar{dst, low, high}, func() {
-		f.loadAll(x, low)
-		f.loadAll(y, high)
-		f.each(addInts, x, x, one(half))
-		f.each(addInts, y, y, one(half))
-		for _, v := range x {
-			f.shiftRight(v, v, 16)
-		}
-		f.each(and, y, y, one(upper))
-		f.each(xor, x, x, y)
-		f.storeAll(dst, x)
+	dst, lows, highs, stride := f.argument("dst"), f.argument("low"), f.argument("high"), f.argument("stride")
+	x, y, half, upper := f.vectors(16/f.lanes), f.vectors(16/f.lanes), f.constant(f.words(0x8000)), f.constant(f.words(0xffff_0000))
+	f.repeat(f.arguments["rows"], 1, func() {
+		low, high := f.scalar(string(lows)), f.scalar(string(highs))
+		f.across(x, []scalar{dst, low, high}, func() {
+			f.loadAll(x, low)
+			f.loadAll(y, high)
+			f.each(addInts, x, x, one(half))
+			f.each(addInts, y, y, one(half))
+			for _, v := range x {
+				f.shiftRight(v, v, 16)
+			}
+			f.each(and, y, y, one(upper))
+			f.each(xor, x, x, y)
+			f.storeAll(dst, x)
+		})
+		f.advance(lows, string(stride))
+		f.advance(highs, string(stride))
 	})
 }

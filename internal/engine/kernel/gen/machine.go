@@ -35,6 +35,7 @@ const (
 	// multiplyAdd adds the product to its destination.
 	multiplyAdd
 	addInts
+	multiplyInts
 	maximumInt
 	and
 	xor
@@ -61,6 +62,7 @@ type machine interface {
 	shiftLeft(dst, src vector, bits int)
 	shiftRight(dst, src vector, bits int)
 	toFloats(dst, src vector)
+	squareRoot(dst, src vector)
 	// swapLanes gives lane i the value of lane i^distance.
 	swapLanes(dst, src vector, distance int)
 }
@@ -124,14 +126,16 @@ func (f *function) scalar(operand string) scalar {
 func (f *function) argument(name string) scalar { return f.scalar(f.arguments[name]) }
 
 // spread loads a 32-bit argument into every lane.
-func (f *function) spread(name string) (v vector) {
+func (f *function) spread(name string) vector { return f.spreadOperand(f.arguments[name]) }
+
+func (f *function) spreadOperand(operand string) vector {
+	v := f.vector()
 	f.scoped(func() {
 		pointer := f.scalar("")
-		f.pointTo(pointer, f.arguments[name])
-		v = vector(f.usedVectors)
+		f.pointTo(pointer, operand)
 		f.broadcast(v, at(pointer, 0))
 	})
-	return f.vector()
+	return v
 }
 
 // scoped gives back the registers that body takes.

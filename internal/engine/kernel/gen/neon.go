@@ -79,7 +79,8 @@ func (n neon) do(op operation, dst, a, b vector) {
 	n.three([...]encoding{
 		add: {"FADD", 0x4e20d400}, subtract: {"FSUB", 0x4ea0d400}, multiply: {"FMUL", 0x6e20dc00}, divide: {"FDIV", 0x6e20fc00},
 		maximum: {"FMAX", 0x4e20f400}, minimum: {"FMIN", 0x4ea0f400}, multiplyAdd: {"FMLA", 0x4e20cc00},
-		addInts: {"ADD", 0x4ea08400}, maximumInt: {"SMAX", 0x4ea06400}, and: {"AND", 0x4e201c00}, xor: {"EOR", 0x6e201c00},
+		addInts: {"ADD", 0x4ea08400}, multiplyInts: {"MUL", 0x4ea09c00}, maximumInt: {"SMAX", 0x4ea06400},
+		and: {"AND", 0x4e201c00}, xor: {"EOR", 0x6e201c00},
 	}[op], dst, a, b)
 }
 
@@ -91,7 +92,8 @@ func (n neon) shiftRight(dst, src vector, bits int) {
 	n.emit("VUSHR", number(bits), fmt.Sprintf("V%d.S4", src), fmt.Sprintf("V%d.S4", dst))
 }
 
-func (n neon) toFloats(dst, src vector) { n.two(encoding{"SCVTF", 0x4e21d800}, dst, src) }
+func (n neon) toFloats(dst, src vector)   { n.two(encoding{"SCVTF", 0x4e21d800}, dst, src) }
+func (n neon) squareRoot(dst, src vector) { n.two(encoding{"FSQRT", 0x6ea1f800}, dst, src) }
 
 func (n neon) swapLanes(dst, src vector, distance int) {
 	if distance == 1 {

@@ -11,11 +11,15 @@ var rowKernels = []kernel{
 	{"normalise", "dst, src, gain, bias *float32, n int, shift, scale float32", "", normalise},
 	{"gate", "dst, src *float32, n int, c *Curve", "", gate},
 	{"tanh", "dst, src *float32, n int, c *Curve", "", tanh},
+	{"sigmoid", "dst, src *float32, n int, c *Curve", "", sigmoid},
 	{"softmax", "scores *float32, rows, stride int, scale float32", "", softmax},
 	{"transpose", "dst, src *float32, dstStride, srcStride int", "", transpose},
 	{"spread", "dst, src *float32, n int", "peak float32", spread},
 	{"toInt8", "dst, src *float32, n int, scale float32, flip uint32", "", toInt8},
-	{"toBFloat16", "dst, low, high *float32, n int", "", toBFloat16},
+	{"toBFloat16", "dst, low, high *float32, n, rows, stride int", "", toBFloat16},
+	{"gateSlope", "dst, src *float32, n int, c, slope *Curve", "", gateSlope},
+	{"dropout", "dst, src *float32, n int, key, mask, keep uint32, scale float32", "", dropout},
+	{"adam", "weights, gradients, means, squares *float32, n int, a *Adam", "", adam},
 }
 
 // group takes as many registers as one value's chain of work should be interleaved over.

@@ -57,6 +57,8 @@ func (x x86) store(a address, src vector)     { x.emit("VMOVUPS", x.name(src), x
 func (x x86) broadcast(dst vector, a address) { x.emit("VBROADCASTSS", x.memory(a), x.name(dst)) }
 func (x x86) toFloats(dst, src vector)        { x.emit("VCVTDQ2PS", x.name(src), x.name(dst)) }
 
+func (x x86) squareRoot(dst, src vector) { x.emit("VSQRTPS", x.name(src), x.name(dst)) }
+
 func (x x86) storeFirst(operand string, src vector) {
 	x.emit("VMOVSS", fmt.Sprint("X", int(src)), operand)
 }
@@ -68,7 +70,7 @@ func (x x86) three(mnemonic string, dst, a, b vector) {
 func (x x86) do(op operation, dst, a, b vector) {
 	x.three([...]string{
 		add: "VADDPS", subtract: "VSUBPS", multiply: "VMULPS", divide: "VDIVPS", maximum: "VMAXPS", minimum: "VMINPS",
-		multiplyAdd: "VFMADD231PS", addInts: "VPADDD", maximumInt: "VPMAXSD",
+		multiplyAdd: "VFMADD231PS", addInts: "VPADDD", multiplyInts: "VPMULLD", maximumInt: "VPMAXSD",
 		and: x.either("VPAND", "VPANDD"), xor: x.either("VPXOR", "VPXORD"),
 	}[op], dst, a, b)
 }
