@@ -79,7 +79,7 @@ func (m *Model) silence(scores []float64) {
 	clear(scores)
 	if m.Kind == model.ManyClasses {
 		scores[slices.Index(m.Labels, m.Harmless)] = 1
-	} else if m.Kind == model.TwoClasses && dataset.NamesHarmless(m.Labels[0]) {
+	} else if m.Kind == model.TwoClasses && dataset.NamesHarmless(m.Labels[0]) && !m.Recipe.isHarm(m.Labels[0]) {
 		scores[0] = 1
 	}
 }

@@ -100,7 +100,11 @@ func find(ctx context.Context, name string, o Options) (origin, error) {
 	case name == "" || name == BuiltinName:
 		return origin{FS: builtinFolder(), shown: BuiltinName}, nil
 	case !onHub(name):
-		return onDisk(name)
+		from, err := onDisk(name)
+		if err != nil && !hub.IsID(name) {
+			err = fmt.Errorf("%w; a model on the hub is named ORG/NAME", err)
+		}
+		return from, err
 	}
 	repo, err := hub.Open(ctx, name, hub.Options{Progress: o.Progress, Note: o.Note})
 	if err != nil {

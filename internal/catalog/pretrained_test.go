@@ -64,6 +64,11 @@ func TestCheckpointsConform(t *testing.T) {
 	}
 }
 
+func TestEmptyTextIsNotFlaggedAsTheClassThatWasChosen(t *testing.T) {
+	sentiment := modeltest.TwoClasses().With("config.json", "id2label", `{"0":"NEGATIVE","1":"POSITIVE"}`)
+	neverFlagsEmptyText(t, pretrained(t, sentiment, Options{Positive: "negative"}))
+}
+
 func TestLongTextTakesTheHighestHarmAndTheMeanOfTheRest(t *testing.T) {
 	start, shared, end := "thanks ", strings.Repeat("aaj ", 13), "idiot"
 	comments := []model.Comment{{Text: start + shared}, {Text: shared + end}, {Text: start + shared + end}}

@@ -3,6 +3,7 @@ package catalog
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/tameez/tameez/internal/classifier/linear"
 	"github.com/tameez/tameez/internal/encoder/ngram"
@@ -40,6 +41,11 @@ func ResolveRecipe(nameOrFile string, sets []string) (Recipe, error) {
 		return r, err
 	}
 	return r, r.Validate()
+}
+
+// isHarm reports whether the recipe takes a label for a harm, whatever its name.
+func (r Recipe) isHarm(label string) bool {
+	return r.Transformer != nil && slices.Contains(r.Transformer.Harms, label)
 }
 
 // Validate names a setting that cannot work.

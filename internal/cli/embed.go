@@ -4,11 +4,14 @@ import (
 	"context"
 	"errors"
 	"strconv"
+	"strings"
+	"sync/atomic"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tameez/tameez/internal/catalog"
 	"github.com/tameez/tameez/internal/model"
+	"github.com/tameez/tameez/internal/model/dataset"
 )
 
 func (a *app) embedCommand() *cobra.Command {
@@ -39,7 +42,14 @@ A sentence-transformers checkpoint gives its own vectors, and any other the mean
 			if rows.Want.Context != nil {
 				a.warn("a vector stands for the text alone, so context is not read")
 			}
-			return a.answerRows(ctx, &rows, args, nil, embedder{e})
+			answer := &embedder{Embedder: e}
+			if err := a.answerRows(ctx, &rows, args, nil, answer); err != nil {
+				return err
+			}
+			if n := int(answer.blanks.Load()); n > 0 {
+				a.warn(dataset.Count(n, "row") + " with no text, so the vector says nothing")
+			}
+			return nil
 		}),
 	}
 	flags := flagsOf(command)
@@ -50,14 +60,17 @@ A sentence-transformers checkpoint gives its own vectors, and any other the mean
 }
 
 // embedder is the answer of embed.
-type embedder struct{ model.Embedder }
+type embedder struct {
+	model.Embedder
+	blanks atomic.Int64
+}
 
 // A table shows the first few values of a vector, each of which is at least as wide as -0.000.
 const shownValues, valueWidth = 4, 1 + shownWidth
 
-func (embedder) jsonKeys() []string { return []string{"vector"} }
+func (*embedder) jsonKeys() []string { return []string{"vector"} }
 
-func (e embedder) csvColumns() []string {
+func (e *embedder) csvColumns() []string {
 	columns := make([]string, e.Width())
 	for i := range columns {
 		columns[i] = "vector_" + strconv.Itoa(i+1)
@@ -65,11 +78,16 @@ func (e embedder) csvColumns() []string {
 	return columns
 }
 
-func (e embedder) tableHeader() string {
+func (e *embedder) tableHeader() string {
 	return string(appendPadded(nil, "vector of "+strconv.Itoa(e.Width()), shownValues*(valueWidth+2)+1)) + "text"
 }
 
-func (e embedder) work(ctx context.Context, comments []model.Comment, threads int) (results, error) {
+func (e *embedder) work(ctx context.Context, comments []model.Comment, threads int) (results, error) {
+	for i := range comments {
+		if strings.TrimSpace(comments[i].Text) == "" {
+			e.blanks.Add(1)
+		}
+	}
 	r := embedded{comments, make([]float32, len(comments)*e.Width()), e.Width()}
 	return r, e.Embed(ctx, comments, r.values, threads)
 }

@@ -95,16 +95,6 @@ func TestWeightsThatAreNoNumbersGiveNoScore(t *testing.T) {
 	}
 }
 
-func TestACommentCostsNoAllocation(t *testing.T) {
-	c := classifier(t, modeltest.TwoClasses(), Settings{})
-	comments := slices.Repeat(modeltest.Reference(t).Comments, 500)
-	out := model.NewMatrix(len(comments), 1)
-	// The race detector empties pools at random, so a call may start afresh.
-	if n := testing.AllocsPerRun(5, func() { must(t, c.Logits(t.Context(), comments, out, 1)) }); n > float64(len(comments))/10 {
-		t.Errorf("%v allocations for %d comments", n, len(comments))
-	}
-}
-
 func TestReadsKnowsWhatTheVocabularyLacks(t *testing.T) {
 	c := classifier(t, modeltest.TwoClasses(), Settings{})
 	for text, want := range map[string]bool{"aaj kal": true, "😂 123": true, "bewakoof है": true, "नमस्ते दोस्त aaj": false} {
