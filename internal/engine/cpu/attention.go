@@ -2,7 +2,6 @@ package cpu
 
 import (
 	"math"
-	"slices"
 
 	"github.com/tameez/tameez/internal/engine/kernel"
 	"github.com/tameez/tameez/internal/engine/tensor"
@@ -10,8 +9,11 @@ import (
 
 // attentionScratch is what a worker needs for one head.
 type attentionScratch struct {
-	queries, scores, mixed, table, products, biases []float32
+	glance                                          glance
+	queries, scores, exact, table, products, biases []float32
 	buckets                                         []int
+	// These are for gradients.
+	dropped, slopes, turned []float32
 }
 
 func scratch(memory *[]float32, rows, stride int) kernel.Matrix {
@@ -22,28 +24,53 @@ func scratch(memory *[]float32, rows, stride int) kernel.Matrix {
 // have a row for each key and a column for each query, so softmax needs no sums across a vector.
 type glance struct {
 	head, size int
-	// queries is transposed. keys and values begin at the text's first token and the head's first column.
-	queries, keys, values kernel.Matrix
-	scores                kernel.Matrix
-	// It has count queries, from the given position on, and sees so many keys.
-	count, position, sees int
+	// It has count queries from the given row on, the first of them at position in the text.
+	row, count, position int
+	// It sees so many keys from the row start on. Their head begins at the column shared.
+	start, sees, shared int
+	// queries is transposed.
+	queries, keys, values, scores kernel.Matrix
+	seed                          uint64
 }
 
+// byQuery and byKey find a glance's part of a matrix with a row for each query, or each key.
+func (g *glance) byQuery(m kernel.Matrix) kernel.Matrix { return m.From(g.row, g.head*g.size) }
+func (g *glance) byKey(m kernel.Matrix) kernel.Matrix   { return m.From(g.start, g.shared) }
+
+func (g *glance) allScores(m kernel.Matrix) []float32 { return m.Data[:g.sees*m.Stride] }
+
 func (s *step) attend(op tensor.Attention) {
-	s.split, s.units = byHeads, op.Heads
-	s.run = func(w *worker, fromHead, toHead int) {
+	s.split, s.units = byUnits, op.Heads
+	s.run = func(w *worker, from, to int) {
 		out := w.matrix(s.out)
-		for text := range w.texts.Ends {
-			from, to, _ := w.within(s.out.rows, text)
-			for head := fromHead; head < toHead; head++ {
-				for row := from; row < to; row += kernel.Block {
-					g := w.glance(s, &op, text, head, row)
-					w.weigh(&g, &op, s.in[3:])
-					w.mix(out.From(row, head*g.size), &g)
-				}
+		w.eachGlance(s, &op, from, to, func(g *glance) {
+			if op.Dropout > 0 {
+				w.Dropout(g.allScores(g.scores), g.allScores(g.scores), op.Dropout, g.seed)
 			}
-			for row := from; row < to && fromHead == 0; row++ {
-				clear(out.Row(row)[s.out.width:])
+			w.exactProduct(g.byQuery(out), g.scores, g.values, kernel.Shape{Rows: g.count, Depth: g.sees, Columns: g.size, Transposed: true})
+		})
+		if from == 0 {
+			w.clearColumns(s.out, s.out.width, s.out.stride)
+		}
+	}
+}
+
+func (w *worker) clearColumns(v *value, from, to int) {
+	for row := 0; row < w.count(v.rows) && from < to; row++ {
+		clear(w.matrix(v).Row(row)[from:to])
+	}
+}
+
+// eachGlance hands over each glance of a range of an attention step's heads, with its scores weighed.
+func (w *worker) eachGlance(s *step, op *tensor.Attention, fromHead, toHead int, use func(*glance)) {
+	g := &w.attention.glance
+	for text := range w.texts.Ends {
+		from, to, _ := w.within(s.out.rows, text)
+		for head := fromHead; head < toHead; head++ {
+			for row := from; row < to; row += kernel.Block {
+				*g = w.glance(s, op, text, head, row)
+				w.weigh(g, op, s.in[3:])
+				use(g)
 			}
 		}
 	}
@@ -53,14 +80,17 @@ func (w *worker) glance(s *step, op *tensor.Attention, text, head, row int) glan
 	queries, keys, values := s.in[0], s.in[1], s.in[2]
 	start, end := w.texts.Span(text)
 	from, to, position := w.within(queries.rows, text)
-	g := glance{head: head, size: queries.width / op.Heads, count: min(to-row, kernel.Block), position: position + row - from, sees: end - start}
+	g := glance{head: head, size: queries.width / op.Heads, row: row, count: min(to-row, kernel.Block), position: position + row - from, start: start, sees: end - start}
 	if op.Causal {
 		g.sees = g.position + g.count
 	}
-	shared := head / (queries.width / keys.width) * g.size
-	g.keys, g.values = w.matrix(keys).From(start, shared), w.matrix(values).From(start, shared)
+	if op.Dropout > 0 {
+		g.seed = mix(w.seed, s.number, head, row)
+	}
+	g.shared = head / (queries.width / keys.width) * g.size
+	g.keys, g.values = g.byKey(w.matrix(keys)), g.byKey(w.matrix(values))
 	g.queries, g.scores = scratch(&w.attention.queries, g.size, kernel.Block), scratch(&w.attention.scores, g.sees, kernel.Block)
-	w.Transpose(g.queries, w.matrix(queries).From(row, head*g.size), g.count, g.size)
+	w.Transpose(g.queries, g.byQuery(w.matrix(queries)), g.count, g.size)
 	return g
 }
 
@@ -78,65 +108,18 @@ func (w *worker) weigh(g *glance, op *tensor.Attention, tables []*value) {
 	w.SoftmaxDown(g.scores, g.sees, g.count, op.Scale)
 }
 
-// mix sums the values by their scores.
-func (w *worker) mix(dst kernel.Matrix, g *glance) {
-	shape := kernel.Shape{Rows: g.count, Depth: g.sees, Columns: g.size, Transposed: true}
-	if !w.Overruns(g.size) {
-		w.Product(dst, g.scores, g.values, shape)
+// exactProduct is a product that leaves alone the next head's columns.
+func (w *worker) exactProduct(dst, a, b kernel.Matrix, shape kernel.Shape) {
+	if !w.Overruns(shape.Columns) {
+		w.Product(dst, a, b, shape)
 		return
 	}
-	mixed := scratch(&w.attention.mixed, g.count, kernel.Pad(g.size))
-	w.Product(mixed, g.scores, g.values, shape)
-	for row := range g.count {
-		copy(dst.From(row, 0).Data, mixed.Row(row)[:g.size])
+	wide := scratch(&w.attention.exact, shape.Rows, kernel.Pad(shape.Columns))
+	for row := range shape.Rows {
+		copy(wide.Row(row), dst.From(row, 0).Data[:shape.Columns])
 	}
-}
-
-// diagonals lists the bucket of each diagonal of a glance's scores. That of a key and a query
-// is at g.diagonal(key) + query.
-func (w *worker) diagonals(g *glance, buckets tensor.Buckets) []int {
-	list := w.attention.buckets[:0]
-	for i := range g.sees + g.count - 1 {
-		list = append(list, buckets.At(g.sees-1-g.position-i))
-	}
-	w.attention.buckets = list
-	return list
-}
-
-func (g *glance) diagonal(key int) int { return g.sees - 1 - key }
-
-func (w *worker) addTerm(g *glance, op *tensor.Attention, term tensor.Term, table kernel.Matrix) {
-	buckets := w.diagonals(g, op.Buckets)
-	if term == tensor.HeadBias {
-		biases := kernel.Grown(&w.attention.biases, kernel.Pad(g.sees)+kernel.Block)
-		for i, bucket := range buckets {
-			biases[i] = table.Row(bucket)[g.head] / op.Scale
-		}
-		for key := range g.sees {
-			w.Add(g.scores.Row(key), g.scores.Row(key), biases[g.diagonal(key):])
-		}
-		return
-	}
-	// Only the rows of the table that this text reaches are multiplied.
-	lowest := slices.Min(buckets)
-	reached, rows := slices.Max(buckets)-lowest+1, table.From(lowest, g.head*g.size)
-	var products kernel.Matrix
-	var byKey, byQuery, byBucket int
-	if term == tensor.QueryProduct {
-		products = scratch(&w.attention.products, reached, kernel.Block)
-		w.Product(products, rows, g.queries, kernel.Shape{Rows: reached, Depth: g.size, Columns: g.count})
-		byQuery, byBucket = 1, products.Stride
-	} else {
-		columns := scratch(&w.attention.table, g.size, kernel.Pad(reached))
-		w.Transpose(columns, rows, reached, g.size)
-		products = scratch(&w.attention.products, g.sees, columns.Stride)
-		w.Product(products, g.keys, columns, kernel.Shape{Rows: g.sees, Depth: g.size, Columns: reached})
-		byKey, byBucket = products.Stride, 1
-	}
-	for key := range g.sees {
-		scores := g.scores.Row(key)
-		for query, bucket := range buckets[g.diagonal(key):][:g.count] {
-			scores[query] += products.Data[key*byKey+query*byQuery+(bucket-lowest)*byBucket]
-		}
+	w.Product(wide, a, b, shape)
+	for row := range shape.Rows {
+		copy(dst.From(row, 0).Data, wide.Row(row)[:shape.Columns])
 	}
 }

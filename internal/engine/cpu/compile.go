@@ -2,102 +2,117 @@ package cpu
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/tameez/tameez/internal/engine/kernel"
 	"github.com/tameez/tameez/internal/engine/tensor"
+	"github.com/tameez/tameez/internal/parallel"
 )
 
-// compiler turns each tensor of a graph into a step.
+// compiler turns each tensor of a graph into a step. Planning takes next to no memory, so that
+// the need is known before any weight is loaded.
 type compiler struct {
 	Options
 	weights tensor.Weights
-	// order leaves out what only constants need, unless the whole graph is constant.
-	order  []*tensor.Tensor
-	values map[*tensor.Tensor]*value
-	// encoded holds a tensor in each format that a linear layer reads it in.
-	encoded map[encoding]*value
-	steps   []*step
-	limits  limits
+	// trains is nil in scoring.
+	trains func(name string) bool
 
-	// room is the memory not yet given to a linear layer. They share one stretch, in the order
-	// of their use, so that fetching ahead carries on from each to the next.
-	room     []float32
-	packings []packing
+	steps  []*step
+	stepOf map[*tensor.Tensor]*step
+	// These hold a value in each format that a linear layer, or its gradient, reads it in.
+	encoded, packedDown map[encoding]*value
+	limits              limits
+
+	// parameters is in the order of first use.
+	parameters []*parameter
+	byName     map[string]*parameter
+	constants  map[*tensor.Tensor]*value
 }
 
 type encoding struct {
-	of     *tensor.Tensor
+	of     *value
 	format kernel.Format
 }
 
-func newCompiler(out *tensor.Tensor, weights tensor.Weights, o Options) *compiler {
-	c := &compiler{Options: o, weights: weights, values: map[*tensor.Tensor]*value{}, encoded: map[encoding]*value{}, limits: noLimits}
-	for _, t := range tensor.Order(out) {
-		if t.Rows.Kind != tensor.Fixed || out.Rows.Kind == tensor.Fixed {
-			c.order = append(c.order, t)
-		}
-	}
-	return c
+func newCompiler(weights tensor.Weights, o Options) *compiler {
+	return &compiler{Options: o, weights: weights, limits: noLimits, stepOf: map[*tensor.Tensor]*step{},
+		encoded: map[encoding]*value{}, packedDown: map[encoding]*value{},
+		byName: map[string]*parameter{}, constants: map[*tensor.Tensor]*value{}}
 }
 
-// format keeps a layer with few outputs, such as the logits, exact: it costs next to nothing.
-func (c *compiler) format(linear *tensor.Tensor) kernel.Format {
-	if linear.Rows.Kind != tensor.Tokens && linear.Width < kernel.Block {
-		return kernel.Float32
-	}
-	return formats[c.Precision]
+func (c *compiler) add(s *step) *value {
+	c.steps = append(c.steps, s)
+	return s.out
 }
 
-// packedSize is the number of words that the linear layers take.
-func (c *compiler) packedSize() (size int) {
-	for _, t := range c.order {
-		if _, ok := t.Op.(tensor.Linear); ok {
-			size += c.format(t).Size(t.In[0].Width, t.Width)
-		}
-	}
-	return size
+// newStep begins a step whose result is like another value.
+func newStep(like *value, in ...*value) *step {
+	return &step{in: in, out: newValue(like.rows, like.width, kernel.Float32)}
 }
 
-func (c *compiler) compile(out *tensor.Tensor, packedSize int) *Program {
-	c.room = kernel.Aligned(packedSize)
-	wanted := map[encoding]bool{}
-	for _, t := range c.order {
-		if _, ok := t.Op.(tensor.Linear); ok {
-			wanted[encoding{t.In[0], c.format(t)}] = true
+// forward adds the steps that make out.
+func (c *compiler) forward(out *tensor.Tensor) *value {
+	order, wanted := tensor.Order(out), map[*tensor.Tensor][]kernel.Format{}
+	for _, t := range order {
+		if op, ok := t.Op.(tensor.Linear); ok {
+			wanted[t.In[0]] = append(wanted[t.In[0]], c.format(op.Weight, t.Rows))
 		}
 	}
-	for _, t := range c.order {
-		s := &step{out: newValue(t.Rows, t.Width, kernel.Float32)}
+	for number, t := range order {
+		if t.Rows.Kind == tensor.Fixed && out.Rows.Kind != tensor.Fixed && c.trains == nil {
+			continue
+		}
+		s := &step{out: newValue(t.Rows, t.Width, kernel.Float32), number: number}
 		for _, in := range t.In {
 			s.in = append(s.in, c.value(in))
 		}
 		c.lower(t, s)
-		c.steps, c.values[t] = append(c.steps, s), s.out
-		c.encoded[encoding{t, kernel.Float32}] = s.out
-		// Encoding a row straight after it is made finds it in the nearest cache.
-		for _, format := range []kernel.Format{kernel.BFloat16, kernel.Int8} {
-			if wanted[encoding{t, format}] {
-				encode := encodeStep(s.out, format)
-				c.steps, c.encoded[encoding{t, format}] = append(c.steps, encode), encode.out
-			}
+		c.add(s)
+		c.stepOf[t] = s
+		for _, format := range wanted[t] { // at once, while each row is in the nearest cache
+			c.encode(s.out, format)
 		}
 	}
-	pack(c.packings, c.Options)
-	p := &Program{kernels: c.Kernels, stages: fuse(c.steps), out: c.values[out], limits: c.limits}
-	p.slots = assignSlots(p.stages, p.out)
+	return c.value(out)
+}
+
+// value finds a tensor's place. One that has no step is a constant, worked out when weights are loaded.
+func (c *compiler) value(t *tensor.Tensor) *value {
+	if s := c.stepOf[t]; s != nil {
+		return s.out
+	}
+	if c.constants[t] == nil {
+		c.constants[t] = newValue(t.Rows, t.Width, kernel.Float32)
+		c.constants[t].constant = []float32{}
+	}
+	return c.constants[t]
+}
+
+func (c *compiler) encode(v *value, format kernel.Format) *value {
+	if format == kernel.Float32 {
+		return v
+	}
+	if c.encoded[encoding{v, format}] == nil {
+		s := &step{in: []*value{v}, out: newValue(v.rows, v.width, format)}
+		s.eachRow(func(w *worker, dst []float32, row int) { w.Encode(format, dst, w.matrix(v).Row(row)) })
+		c.encoded[encoding{v, format}] = c.add(s)
+	}
+	return c.encoded[encoding{v, format}]
+}
+
+func (c *compiler) program(out *value) *Program {
+	p := &Program{kernels: c.Kernels, stages: fuse(c.steps), out: out, limits: c.limits}
+	p.slots = assignSlots(p.stages, out)
 	return p
 }
 
-// value finds a tensor's place. One that does not depend on the batch is worked out now.
-func (c *compiler) value(t *tensor.Tensor) *value {
-	if c.values[t] == nil {
-		inner := newCompiler(t, c.weights, Options{Float32, c.Threads, c.Kernels})
-		p := inner.compile(t, inner.packedSize())
-		j := newJob(p)
-		j.run(1)
-		c.values[t] = &value{shape: p.out.shape, constant: j.slots[p.out.slot]}
-	}
-	return c.values[t]
+// evaluate works out a tensor that does not depend on the batch.
+func (c *compiler) evaluate(t *tensor.Tensor) []float32 {
+	inner := newCompiler(c.weights, Options{Float32, c.Threads, c.Kernels})
+	j := newJob(inner.program(inner.forward(t)))
+	inner.loadWeights()
+	j.run(parallel.Threads(c.Threads))
+	return slices.Clone(j.matrix(j.out).Data)
 }
 
 // lower says how a step does a tensor's operation.
@@ -105,13 +120,15 @@ func (c *compiler) lower(t *tensor.Tensor, s *step) {
 	switch op := t.Op.(type) {
 	case tensor.Embed:
 		c.limits.note(op)
-		s.embed(c.weights[op.Table.Name], op.By)
+		s.embed(c.parameter(op.Table), op.By)
 	case tensor.Table:
-		s.table(c.weights[op.Values.Name])
+		s.table(c.parameter(op.Values))
 	case tensor.Linear:
-		c.linear(t, op, s)
+		c.linear(s, c.matrix(op.Weight, t.Rows), c.vector(op.Bias, t.Width, 0))
+	case tensor.LSTM:
+		s.lstm(op.Reverse, c.matrix(op.Weight, t.Rows).kept(), c.vector(op.Bias, 4*t.Width, 0), c.trains != nil)
 	case tensor.Norm:
-		s.norm(op, c.row(op.Gain, t.Width, 1), c.row(op.Bias, t.Width, 0))
+		s.norm(op, c.vector(op.Gain, t.Width, 1), c.vector(op.Bias, t.Width, 0))
 	case tensor.Activation:
 		s.activate(op)
 	case tensor.Add:
@@ -120,10 +137,12 @@ func (c *compiler) lower(t *tensor.Tensor, s *step) {
 		s.pairwise((*kernel.Set).Multiply)
 	case tensor.Scale:
 		s.scale(op.By)
+	case tensor.Dropout:
+		s.dropout(op.Rate, s)
 	case tensor.Concat:
 		s.concat()
 	case tensor.Rotate:
-		s.rotate(op.Frequencies)
+		s.rotate(op.Frequencies, 1)
 	case tensor.Attention:
 		s.attend(op)
 	case tensor.Neighbours:
@@ -132,31 +151,12 @@ func (c *compiler) lower(t *tensor.Tensor, s *step) {
 		s.pick()
 	case tensor.Pooling:
 		s.pool(op)
+	case tensor.Ask:
+		c.limits.asks = true
+		s.ask()
+	case tensor.Loss:
+		s.loss(op)
 	default:
 		panic(fmt.Sprintf("cpu: no step for %T", op))
-	}
-}
-
-// row reads a vector of weights as a padded row. A nil one is filled with otherwise.
-func (c *compiler) row(p *tensor.Param, width int, otherwise float32) []float32 {
-	row := kernel.Aligned(kernel.Pad(width))
-	if p != nil {
-		c.weights[p.Name].Read(row[:width], 0)
-		c.weights[p.Name].Evict()
-		return row
-	}
-	for i := range width {
-		row[i] = otherwise
-	}
-	return row
-}
-
-func (c *compiler) linear(t *tensor.Tensor, op tensor.Linear, s *step) {
-	format, inputs := c.format(t), t.In[0].Width
-	weights, bias := kernel.NewWeights(format, inputs, t.Width, c.room), c.row(op.Bias, t.Width, 0)
-	c.room, c.packings = c.room[format.Size(inputs, t.Width):], append(c.packings, packing{&weights, c.weights[op.Weight.Name]})
-	s.in[0], s.split, s.units = c.encoded[encoding{t.In[0], format}], byColumns, len(bias)/kernel.Block
-	s.run = func(w *worker, from, to int) {
-		w.Linear(w.matrix(s.out), w.matrix(s.in[0]), w.count(s.out.rows), &weights, bias, from*kernel.Block, to*kernel.Block)
 	}
 }

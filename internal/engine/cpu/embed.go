@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -9,9 +10,12 @@ import (
 )
 
 // limits is what a graph's tables have rows for.
-type limits struct{ ids, types, length int }
+type limits struct {
+	ids, types, length int
+	asks               bool
+}
 
-var noLimits = limits{math.MaxInt32, math.MaxInt32, math.MaxInt32}
+var noLimits = limits{math.MaxInt32, math.MaxInt32, math.MaxInt32, false}
 
 func (l *limits) note(op tensor.Embed) {
 	switch rows := op.Table.Shape[0]; op.By.Kind {
@@ -29,12 +33,15 @@ func (l limits) check(b *tensor.Batch) error {
 		if from, to := b.Span(text); to <= from || to-from > l.length {
 			return fmt.Errorf("a text has %d tokens, and the model takes from 1 to %d", to-from, l.length)
 		}
+		if from, to := b.AnswersOf(text); l.asks && from == to {
+			return errors.New("a text has no token to answer for")
+		}
 	}
 	outside := func(values []int32, limit int) bool {
 		return slices.ContainsFunc(values, func(v int32) bool { return v < 0 || int(v) >= limit })
 	}
 	if outside(b.IDs, l.ids) || outside(b.Types, l.types) {
-		return fmt.Errorf("a token is outside the model's tables of %d ids: its tokenizer may belong to another model", l.ids)
+		return errors.New("a token's id or type is outside the model's tables: its tokenizer may belong to another model")
 	}
 	return nil
 }

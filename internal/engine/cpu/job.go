@@ -1,7 +1,7 @@
 package cpu
 
 import (
-	"math/bits"
+	"cmp"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -16,7 +16,11 @@ type job struct {
 	texts tensor.Batch
 	// textOf gives each token's text.
 	textOf []int
+	// slots are cut from memory.
+	memory []float32
 	slots  [][]float32
+	// seed decides what dropout drops.
+	seed uint64
 
 	workers []*worker
 	// Each stage is cut in as many parts as the team has threads. Parts are numbered through all stages.
@@ -33,20 +37,22 @@ type worker struct {
 	help      func()
 	attention attentionScratch
 	turns     turns
+	lstm      lstmScratch
+	// spare holds a few rows for whichever step is running.
+	spare  []float32
+	packed kernel.Weights
+	adam   kernel.Adam
 }
 
 func newJob(p *Program) *job { return &job{Program: p, slots: make([][]float32, len(p.slots))} }
 
 // load copies a range of a batch's texts.
 func (j *job) load(b *tensor.Batch, from, to int) {
-	start, _ := b.Span(from)
 	j.texts.Reset()
-	j.texts.IDs = append(j.texts.IDs, b.IDs[start:b.Ends[to-1]]...)
-	if j.textOf = j.textOf[:0]; len(b.Types) > 0 {
-		j.texts.Types = append(j.texts.Types, b.Types[start:b.Ends[to-1]]...)
-	}
-	for text, end := range b.Ends[from:to] {
-		for j.texts.Ends = append(j.texts.Ends, end-start); len(j.textOf) < end-start; {
+	j.texts.AppendTexts(b, from, to)
+	j.textOf = j.textOf[:0]
+	for text, end := range j.texts.Ends {
+		for len(j.textOf) < end {
 			j.textOf = append(j.textOf, text)
 		}
 	}
@@ -57,6 +63,8 @@ func (j *job) count(r tensor.Rows) int {
 	switch r.Kind {
 	case tensor.Tokens:
 		return len(j.texts.IDs)
+	case tensor.Asked:
+		return len(j.texts.Answers)
 	case tensor.Fixed:
 		return r.Count
 	}
@@ -92,12 +100,25 @@ func (j *job) matrix(v *value) kernel.Matrix {
 	return kernel.Matrix{Data: j.slots[v.slot], Stride: v.stride}
 }
 
+// layOut gives each slot room for the loaded texts.
+func (j *job) layOut() {
+	size := func(s shape) int { return (j.count(s.rows) + kernel.SpareRows) * s.stride }
+	total := 0
+	for _, s := range j.Program.slots {
+		total += size(s)
+	}
+	if total > len(j.memory) {
+		j.memory = kernel.Aligned(total + total/4)
+	}
+	rest := j.memory
+	for i, s := range j.Program.slots {
+		j.slots[i], rest = rest[:size(s)], rest[size(s):]
+	}
+}
+
 // run takes the loaded texts through every stage.
 func (j *job) run(threads int) {
-	for i, s := range j.Program.slots {
-		rows := 1 << bits.Len(uint(j.count(s.rows)-1)) // so that slots seldom grow
-		kernel.Grown(&j.slots[i], (rows+kernel.SpareRows)*s.stride)
-	}
+	j.layOut()
 	for len(j.workers) < threads {
 		w := &worker{Worker: kernel.Worker{Set: j.kernels}, job: j}
 		w.help = func() {
@@ -116,6 +137,9 @@ func (j *job) run(threads int) {
 	j.workers[0].work()
 	j.helpers.Wait()
 }
+
+// each shares out n pieces of work between the team's workers.
+func (j *job) each(n int, work func(w *worker, i int)) { shareOut(j.workers[:j.parts], n, work) }
 
 // work claims parts until none is left. A stage lasts microseconds, less than it takes to wake
 // a sleeping thread, so the wait for the one before is a spin.
@@ -147,12 +171,13 @@ func (w *worker) do(steps stage, part int) {
 				s.run(w, from, min(from+fused, to))
 			}
 		}
-	case byTexts:
+	case byTexts, byUnits:
 		for _, s := range steps {
-			from, to := share(len(w.texts.Ends))
-			s.run(w, from, to)
+			if from, to := share(cmp.Or(s.units, len(w.texts.Ends))); from < to {
+				s.run(w, from, to)
+			}
 		}
-	default: // one stretch of all the steps' units, so that weights are read in one stream
+	case byColumns:
 		units := 0
 		for _, s := range steps {
 			units += s.units

@@ -32,22 +32,33 @@ type split int
 const (
 	// byRows makes each row from the same row of the inputs.
 	byRows split = iota
+	// byColumns shares out the blocks of columns of a stage's linear layers as one stretch.
 	byColumns
-	byHeads
+	byUnits
 	byTexts
 )
 
-// step makes one value.
+// step makes a value, or several, or adds to the gradient of a weight.
 type step struct {
 	in    []*value
 	out   *value
+	also  []*value
 	split split
 	// units is the number of blocks of columns, or of heads.
 	units int
-	// inPlace says that out may be written over an input.
+	// inPlace says that out, its one result, may be written over an input.
 	inPlace bool
+	// number tells one step's dropout from another's.
+	number int
 	// run does a range of rows, texts or units.
 	run func(w *worker, from, to int)
+}
+
+func (s *step) results() []*value {
+	if s.out == nil {
+		return s.also
+	}
+	return append([]*value{s.out}, s.also...)
 }
 
 // stage is steps between which threads need not wait for one another. Steps by rows are fused:
@@ -61,7 +72,9 @@ func (s stage) admits(next *step) bool {
 	case next.split == byRows:
 		return next.out.rows == s[0].out.rows
 	}
-	return !slices.ContainsFunc(s, func(earlier *step) bool { return slices.Contains(next.in, earlier.out) })
+	return !slices.ContainsFunc(s, func(earlier *step) bool {
+		return slices.ContainsFunc(earlier.results(), func(v *value) bool { return slices.Contains(next.in, v) })
+	})
 }
 
 func fuse(steps []*step) (stages []stage) {
@@ -89,22 +102,22 @@ func assignSlots(stages []stage, out *value) (slots []shape) {
 	for _, stage := range stages {
 		var ended []*value
 		for _, s := range stage {
-			placed := false
+			unplaced := s.results()
 			for i, in := range s.in {
 				switch {
 				case lastReader[in] != s || in.constant != nil || slices.Index(s.in, in) < i:
-				case s.inPlace && !placed:
-					s.out.slot, placed = in.slot, true
+				case s.inPlace && len(unplaced) > 0 && in.shape == s.out.shape:
+					s.out.slot, unplaced = in.slot, nil
 				default:
 					ended = append(ended, in)
 				}
 			}
-			switch spare := free[s.out.shape]; {
-			case placed:
-			case len(spare) > 0:
-				s.out.slot, free[s.out.shape] = spare[len(spare)-1], spare[:len(spare)-1]
-			default:
-				s.out.slot, slots = len(slots), append(slots, s.out.shape)
+			for _, v := range unplaced {
+				if spare := free[v.shape]; len(spare) > 0 {
+					v.slot, free[v.shape] = spare[len(spare)-1], spare[:len(spare)-1]
+				} else {
+					v.slot, slots = len(slots), append(slots, v.shape)
+				}
 			}
 		}
 		for _, v := range ended { // not before, as another thread may be at an earlier step

@@ -10,7 +10,6 @@ import (
 	"github.com/tameez/tameez/internal/engine/kernel"
 	"github.com/tameez/tameez/internal/engine/tensor"
 	"github.com/tameez/tameez/internal/memory"
-	"github.com/tameez/tameez/internal/parallel"
 )
 
 // Precision is the type in which linear layers multiply. All else is float32.
@@ -47,37 +46,28 @@ type Program struct {
 	runs   sync.Pool
 }
 
-// Compile plans a graph for scoring, and packs its weights.
-func Compile(out *tensor.Tensor, weights tensor.Weights, o Options) (*Program, error) {
-	o.Precision = cmp.Or(o.Precision, Precisions[0])
-	if !slices.Contains(Precisions, o.Precision) {
-		return nil, fmt.Errorf("there is no precision %q; choose from %s", o.Precision, Precisions)
+// withDefaults fills in what the options leave open.
+func (o Options) withDefaults() (_ Options, err error) {
+	if o.Precision = cmp.Or(o.Precision, Precisions[0]); !slices.Contains(Precisions, o.Precision) {
+		return o, fmt.Errorf("there is no precision %q; choose from %s", o.Precision, Precisions)
 	}
 	if o.Kernels == nil {
-		var err error
-		if o.Kernels, err = kernel.Default(); err != nil {
-			return nil, err
-		}
+		o.Kernels, err = kernel.Default()
 	}
-	out = tensor.ForScoring(out)
-	c := newCompiler(out, weights, o)
-	size := c.packedSize()
-	if err := memory.Check(fmt.Sprintf("the model in %s", o.Precision), 4*int64(size)); err != nil {
+	return o, err
+}
+
+// Compile plans a graph for scoring, and packs its weights.
+func Compile(out *tensor.Tensor, weights tensor.Weights, o Options) (*Program, error) {
+	o, err := o.withDefaults()
+	if err != nil {
 		return nil, err
 	}
-	return c.compile(out, size), nil
-}
-
-// packing is a linear layer whose weights are still to be packed.
-type packing struct {
-	into *kernel.Weights
-	from tensor.Values
-}
-
-func pack(all []packing, o Options) {
-	parallel.For(o.Threads, len(all), 1, func(i, _ int) {
-		w, p := kernel.Worker{Set: o.Kernels}, all[i]
-		w.Pack(p.into, 0, kernel.Pad(p.into.Outputs), func(dst []float32, output int) { p.from.Read(dst, output*len(dst)) })
-		p.from.Evict()
-	})
+	c := newCompiler(weights, o)
+	p := c.program(c.forward(tensor.ForScoring(out)))
+	if err := memory.Check(fmt.Sprintf("the model in %s", o.Precision), 4*c.weightWords()); err != nil {
+		return nil, err
+	}
+	c.loadWeights()
+	return p, nil
 }

@@ -24,7 +24,8 @@ func (t *turns) at(frequencies []float32, position int) [][2]float32 {
 	return t.table[position*len(frequencies):][:len(frequencies)]
 }
 
-func (s *step) rotate(frequencies []float32) {
+// rotate turns forward for a direction of 1, and back for -1.
+func (s *step) rotate(frequencies []float32, direction float32) {
 	s.inPlace = true
 	s.eachRow(func(w *worker, dst []float32, row int) {
 		copy(dst, w.matrix(s.in[0]).Row(row))
@@ -32,7 +33,8 @@ func (s *step) rotate(frequencies []float32) {
 		for head, half := 0, len(turns); head < s.out.width; head += 2 * half {
 			xs, ys := dst[head:][:half], dst[head+half:][:half]
 			for i, turn := range turns {
-				xs[i], ys[i] = xs[i]*turn[0]-ys[i]*turn[1], ys[i]*turn[0]+xs[i]*turn[1]
+				cos, sin := turn[0], turn[1]*direction
+				xs[i], ys[i] = xs[i]*cos-ys[i]*sin, ys[i]*cos+xs[i]*sin
 			}
 		}
 	})

@@ -2,6 +2,7 @@ package cpu
 
 import (
 	"math"
+	"math/rand/v2"
 
 	"github.com/tameez/tameez/internal/engine/kernel"
 	"github.com/tameez/tameez/internal/engine/tensor"
@@ -23,12 +24,6 @@ func (s *step) mapRows(change func(w *worker, dst, src []float32)) {
 	s.eachRow(func(w *worker, dst []float32, row int) { change(w, dst, w.matrix(s.in[0]).Row(row)) })
 }
 
-func encodeStep(v *value, format kernel.Format) *step {
-	s := &step{in: []*value{v}, out: newValue(v.rows, v.width, format)}
-	s.eachRow(func(w *worker, dst []float32, row int) { w.Encode(format, dst, w.matrix(v).Row(row)) })
-	return s
-}
-
 func (s *step) pairwise(op func(s *kernel.Set, dst, a, b []float32)) {
 	s.inPlace = true
 	s.eachRow(func(w *worker, dst []float32, row int) {
@@ -36,11 +31,33 @@ func (s *step) pairwise(op func(s *kernel.Set, dst, a, b []float32)) {
 	})
 }
 
-func (s *step) norm(op tensor.Norm, gain, bias []float32) {
+func (s *step) norm(op tensor.Norm, gain, bias *parameter) {
 	s.mapRows(func(w *worker, dst, src []float32) {
-		mean, variance := w.Moments(src, s.out.width, op.Centred)
-		w.Normalise(dst, src, gain, bias, mean, float32(1/math.Sqrt(float64(variance+op.Epsilon))))
+		mean, scale := w.standardising(src, s.out.width, &op)
+		w.Normalise(dst, src, gain.vector, bias.vector, mean, scale)
 	})
+}
+
+// standardising gives what a norm takes off a row, and what it then multiplies it by.
+func (w *worker) standardising(row []float32, width int, op *tensor.Norm) (mean, scale float32) {
+	mean, variance := w.Moments(row, width, op.Centred)
+	return mean, float32(1 / math.Sqrt(float64(variance+op.Epsilon)))
+}
+
+// dropout drops the same places as another step, which may be itself.
+func (s *step) dropout(rate float32, as *step) {
+	s.inPlace = true
+	s.eachRow(func(w *worker, dst []float32, row int) {
+		w.Dropout(dst, w.matrix(s.in[0]).Row(row), rate, mix(w.seed, as.number, row))
+	})
+}
+
+// mix makes a new seed from one and some numbers.
+func mix(seed uint64, numbers ...int) uint64 {
+	for _, n := range numbers {
+		seed = rand.NewPCG(seed, uint64(n)).Uint64()
+	}
+	return seed
 }
 
 func (s *step) scale(by float32) {

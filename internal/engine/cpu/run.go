@@ -10,20 +10,19 @@ import (
 )
 
 var (
-	// jobTokens is the size of a job: enough tokens to pay for reading the weights, and few
+	// JobTokens is the size of a job: enough tokens to pay for reading the weights, and few
 	// enough that their values stay in cache.
-	jobTokens = 256
-	// teamTokens is the least that a team should have to itself. With fewer, threads do better
+	JobTokens = 256
+	// TeamTokens is the least that a team should have to itself. With fewer, threads do better
 	// to share one job, and each read only a part of the weights.
-	teamTokens = 512
+	TeamTokens = 512
 )
 
 // run is one call of Run. It keeps its memory for the next.
 type run struct {
-	ctx   context.Context
-	batch *tensor.Batch
-	out   []float32
-	// cuts gives the first text of each job, and then the end.
+	ctx     context.Context
+	batch   *tensor.Batch
+	out     []float32
 	cuts    []int
 	claimed atomic.Int64
 	teams   []*team
@@ -49,16 +48,12 @@ func (p *Program) Run(ctx context.Context, batch *tensor.Batch, out []float32, t
 		r = &run{}
 	}
 	threads = parallel.Threads(threads)
-	teams := max(min(threads, len(batch.IDs)/teamTokens, len(batch.Ends)), 1)
+	teams := max(min(threads, len(batch.IDs)/TeamTokens, len(batch.Ends)), 1)
 	r.ctx, r.batch, r.out = ctx, batch, out
-	r.cut(teams, jobTokens*(threads/teams))
+	r.cuts = cut(r.cuts[:0], batch, teams, JobTokens*(threads/teams))
+	r.claimed.Store(0)
 	for len(r.teams) < teams {
-		t := &team{job: newJob(p)}
-		t.start = func() {
-			r.work(t)
-			r.others.Done()
-		}
-		r.teams = append(r.teams, t)
+		r.addTeam(p)
 	}
 	for i, t := range r.teams[:teams] {
 		if t.threads = (threads + i) / teams; i > 0 {
@@ -73,20 +68,27 @@ func (p *Program) Run(ctx context.Context, batch *tensor.Batch, out []float32, t
 	return ctx.Err()
 }
 
-// cut makes jobs of about even size, the same number for each team.
-func (r *run) cut(teams, size int) {
-	tokens := len(r.batch.IDs)
-	jobs := (tokens + teams*size - 1) / (teams * size) * teams
-	r.claimed.Store(0)
-	r.cuts = r.cuts[:0]
-	last := -1
-	for text := range r.batch.Ends {
-		from, to := r.batch.Span(text)
+func (r *run) addTeam(p *Program) {
+	t := &team{job: newJob(p)}
+	t.start = func() {
+		r.work(t)
+		r.others.Done()
+	}
+	r.teams = append(r.teams, t)
+}
+
+// cut makes jobs of about even size, the same number for each team. It appends the first text
+// of each job, and then the end.
+func cut(cuts []int, b *tensor.Batch, teams, size int) []int {
+	tokens := len(b.IDs)
+	jobs, last := (tokens+teams*size-1)/(teams*size)*teams, -1
+	for text := range b.Ends {
+		from, to := b.Span(text)
 		if job := int(int64(from+to) / 2 * int64(jobs) / int64(tokens)); job != last {
-			r.cuts, last = append(r.cuts, text), job
+			cuts, last = append(cuts, text), job
 		}
 	}
-	r.cuts = append(r.cuts, len(r.batch.Ends))
+	return append(cuts, len(b.Ends))
 }
 
 func (r *run) work(t *team) {
@@ -98,8 +100,11 @@ func (r *run) work(t *team) {
 		j, first := t.job, r.cuts[next-1]
 		j.load(r.batch, first, r.cuts[next])
 		j.run(t.threads)
-		if j.out.rows.Kind == tensor.Tokens {
+		switch j.out.rows.Kind {
+		case tensor.Tokens:
 			first, _ = r.batch.Span(first)
+		case tensor.Asked:
+			first, _ = r.batch.AnswersOf(first)
 		}
 		for row := range j.count(j.out.rows) {
 			copy(r.out[(first+row)*j.out.width:][:j.out.width], j.matrix(j.out).Row(row))

@@ -24,6 +24,14 @@ func (s *step) pick() {
 	})
 }
 
+func (s *step) ask() {
+	s.eachText(func(w *worker, out, in kernel.Matrix, text, _, _ int) {
+		for row, end := w.texts.AnswersOf(text); row < end; row++ {
+			copy(out.Row(row), in.Row(w.texts.Answers[row].Token))
+		}
+	})
+}
+
 func (s *step) pool(how tensor.Pooling) {
 	zeros := make([]float32, s.out.stride)
 	s.eachText(func(w *worker, out, in kernel.Matrix, text, start, end int) {
@@ -35,13 +43,18 @@ func (s *step) pool(how tensor.Pooling) {
 		for token := start + 1; token < end; token++ {
 			join(w.Set, dst, dst, in.Row(token))
 		}
-		switch n := float64(end - start); how {
-		case tensor.Mean:
-			w.AddScaled(dst, zeros, dst, float32(1/n))
-		case tensor.RootMean:
-			w.AddScaled(dst, zeros, dst, float32(1/math.Sqrt(n)))
-		}
+		w.AddScaled(dst, zeros, dst, poolScale(how, end-start))
 	})
+}
+
+func poolScale(how tensor.Pooling, tokens int) float32 {
+	switch how {
+	case tensor.Mean:
+		return 1 / float32(tokens)
+	case tensor.RootMean:
+		return float32(1 / math.Sqrt(float64(tokens)))
+	}
+	return 1
 }
 
 func (s *step) neighbours(span int) {

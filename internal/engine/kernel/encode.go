@@ -36,8 +36,8 @@ func (f Format) Stride(width int) int {
 // Worker runs a set's kernels for one goroutine.
 type Worker struct {
 	*Set
-	tile                           tile
-	mixed, row, unpacked, lastRows []float32
+	tile                      tile
+	mixed, unpacked, lastRows []float32
 }
 
 // Grown gives memory with room for n words, whatever they hold.

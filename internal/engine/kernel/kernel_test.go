@@ -150,7 +150,9 @@ func TestProductsAndTransposes(t *testing.T) {
 // linear runs a whole layer.
 func linear(w *Worker, f Format, x, weights Matrix, bias []float32, s Shape) Matrix {
 	packed := NewWeights(f, s.Depth, s.Columns, Aligned(f.Size(s.Depth, s.Columns)))
-	w.Pack(&packed, 0, Pad(s.Columns), func(dst []float32, output int) { copy(dst, weights.Row(output)) })
+	for first := 0; first < s.Columns; first += Block {
+		w.Pack(&packed, weights.From(first, 0), first, min(s.Columns-first, Block))
+	}
 	encoded, out := NewMatrix(s.Rows, f.Stride(s.Depth)), NewMatrix(s.Rows, Pad(s.Columns))
 	for row := range s.Rows {
 		w.Encode(f, encoded.Row(row), x.Row(row))

@@ -36,19 +36,19 @@ func (m *Weights) panel(word, output int) (words []float32, steps int) {
 
 func (m *Weights) startsAt(word int) []int32 { return m.starts[word/sliceWords*Pad(m.Outputs):] }
 
-// Pack fills in a range of outputs, in whole blocks. read gives the weights of one output.
-func (w *Worker) Pack(m *Weights, from, to int, read func(dst []float32, output int)) {
-	words := m.Format.words(m.Inputs)
-	row, stride := Grown(&w.row, Pad(m.Inputs)), m.Format.Stride(m.Inputs)
+// Pack fills in the block of outputs that begins at first, from a matrix with a row for each.
+// Past the given number of rows there are zeros.
+func (w *Worker) Pack(m *Weights, src Matrix, first, rows int) {
+	words, stride := m.Format.words(m.Inputs), m.Format.Stride(m.Inputs)
 	encoded := Matrix{Grown(&w.unpacked, w.lanes*stride), stride}
-	for top := from; top < to; top += w.lanes {
+	for top := first; top < first+Block; top += w.lanes {
 		for i := range w.lanes {
-			if clear(row[m.Inputs:]); top+i < m.Outputs {
-				read(row[:m.Inputs], top+i)
+			if row := top + i - first; row < rows {
+				w.encode(m.Format, encoded.Row(i), src.Row(row), signs)
 			} else {
-				clear(row)
+				clear(encoded.Row(i))
 			}
-			if w.encode(m.Format, encoded.Row(i), row, signs); m.Format == Int8 {
+			if m.Format == Int8 {
 				w.noteScale(m, top+i, encoded.Row(i)[:words+1])
 			}
 		}

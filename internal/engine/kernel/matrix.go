@@ -35,6 +35,9 @@ func Aligned(n int) []float32 {
 	return words[skip:][:n:n]
 }
 
+// Bytes is the memory of some words.
+func Bytes(words []float32) []byte { return view[byte](words) }
+
 // view reads the memory of a slice as another type.
 func view[To, From any](words []From) []To {
 	return unsafe.Slice((*To)(unsafe.Pointer(&words[0])), uintptr(len(words))*unsafe.Sizeof(words[0])/unsafe.Sizeof(*new(To)))

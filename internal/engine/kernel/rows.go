@@ -31,6 +31,12 @@ func (s *Set) AddScaled(dst, a, b []float32, by float32) {
 	s.addScaled(&dst[0], first(a, dst), first(b, dst), len(dst), by)
 }
 
+// Sum adds up a row.
+func (s *Set) Sum(src []float32) float32 {
+	sum, _ := s.moments(first(src, src), len(src))
+	return sum
+}
+
 // Moments gives the mean of the first width values, or zero if it is not to centre them, and
 // their mean square about that. The rest of src is zeros.
 func (s *Set) Moments(src []float32, width int, centre bool) (mean, variance float32) {

@@ -21,6 +21,8 @@ func Pad(width int) int { return (width + Block - 1) / Block * Block }
 // Set is the kernels for one instruction set.
 type Set struct {
 	Name string
+	// HasBFloat16 says that it multiplies faster in bfloat16 than in float32.
+	HasBFloat16 bool
 	loops
 	// panel is the number of columns that a tile kernel takes.
 	panel int

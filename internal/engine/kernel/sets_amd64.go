@@ -16,10 +16,11 @@ func assemblySets() []*Set {
 	vnni := tileKernel{run: avx512Vnni, rows: 6, unsigned: true}
 	amx := wide("amx", tileKernel{run: avx512AmxBFloat16, rows: 32}, tileKernel{run: avx512AmxInt8, rows: 32},
 		func() bool { return hasVNNI && x.HasAMXInt8 && x.HasAMXBF16 && permitAMX() })
-	amx.unproven = true
+	avx512 := wide("avx512", tileKernel{run: avx512Bfloat16, rows: 6}, vnni, func() bool { return hasVNNI && x.HasAVX512BF16 })
+	amx.unproven, amx.HasBFloat16, avx512.HasBFloat16 = true, true, true
 	return []*Set{
 		amx,
-		wide("avx512", tileKernel{run: avx512Bfloat16, rows: 6}, vnni, func() bool { return hasVNNI && x.HasAVX512BF16 }),
+		avx512,
 		wide("avx512-vnni", tileKernel{run: avx512Widening, rows: 6}, vnni, func() bool { return hasVNNI }),
 		narrow("avx2-vnni", tileKernel{run: avx2Vnni, rows: 6, unsigned: true}, hasAVX2 && x.HasAVXVNNI),
 		narrow("avx2", tileKernel{run: avx2Int8, rows: 5}, hasAVX2),

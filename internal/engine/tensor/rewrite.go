@@ -48,7 +48,7 @@ func neededWhole(out *Tensor) map[*Tensor]bool {
 	whole := map[*Tensor]bool{}
 	for _, t := range slices.Backward(Order(out)) {
 		switch t.Op.(type) {
-		case Embed, Neighbours:
+		case Embed, Neighbours, LSTM:
 			whole[t] = true
 		}
 		for i, in := range t.In {

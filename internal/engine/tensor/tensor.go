@@ -36,6 +36,8 @@ const (
 	Picked
 	// Texts is one row for each text, made from all its tokens.
 	Texts
+	// Asked is one row for each of a batch's Answers.
+	Asked
 	// Fixed rows do not depend on the batch.
 	Fixed
 )
@@ -63,6 +65,14 @@ type Values interface {
 	Evict()
 }
 
+// Compact is Values in a form that is smaller than any that a back end multiplies in, such as NF4.
+// Training reads such a weight afresh at each use rather than keep a larger copy.
+type Compact interface {
+	Values
+	// Bytes is the memory that it takes.
+	Bytes() int
+}
+
 // Floats is Values held in memory.
 type Floats []float32
 
@@ -87,6 +97,10 @@ type Batch struct {
 	IDs, Types []int32
 	// Ends gives, for each text, the index after its last token. No text is empty.
 	Ends []int
+	// Targets holds as many numbers for each text as the graph's Loss takes.
+	Targets []float32
+	// Answers is in the order of the tokens. A graph that asks needs at least one in each text.
+	Answers []Answer
 }
 
 // Span gives the range of a text's tokens.
@@ -98,7 +112,34 @@ func (b *Batch) Span(text int) (from, to int) {
 }
 
 // Reset empties the batch and keeps its memory.
-func (b *Batch) Reset() { b.IDs, b.Types, b.Ends = b.IDs[:0], b.Types[:0], b.Ends[:0] }
+func (b *Batch) Reset() { *b = Batch{b.IDs[:0], b.Types[:0], b.Ends[:0], b.Targets[:0], b.Answers[:0]} }
+
+// AnswersOf gives the range of a text's Answers.
+func (b *Batch) AnswersOf(text int) (from, to int) {
+	start, end := b.Span(text)
+	order := func(a Answer, token int) int { return a.Token - token }
+	from, _ = slices.BinarySearchFunc(b.Answers, start, order)
+	to, _ = slices.BinarySearchFunc(b.Answers, end, order)
+	return from, to
+}
+
+// AppendTexts copies a range of another batch's texts to the end of b.
+func (b *Batch) AppendTexts(other *Batch, from, to int) {
+	start, _ := other.Span(from)
+	end, shift, targets := other.Ends[to-1], len(b.IDs)-start, len(other.Targets)/len(other.Ends)
+	b.IDs, b.Targets = append(b.IDs, other.IDs[start:end]...), append(b.Targets, other.Targets[from*targets:to*targets]...)
+	if len(other.Types) > 0 {
+		b.Types = append(b.Types, other.Types[start:end]...)
+	}
+	for text := from; text < to; text++ {
+		b.Ends = append(b.Ends, other.Ends[text]+shift)
+		first, last := other.AnswersOf(text)
+		for _, answer := range other.Answers[first:last] {
+			answer.Token += shift
+			b.Answers = append(b.Answers, answer)
+		}
+	}
+}
 
 // Order lists out and all that it is made from, each after its inputs.
 func Order(out *Tensor) []*Tensor {
@@ -119,13 +160,18 @@ func Order(out *Tensor) []*Tensor {
 	return order
 }
 
+// Params lists the weights of t's own operation.
+func (t *Tensor) Params() []*Param {
+	return slices.DeleteFunc(t.Op.params(), func(p *Param) bool { return p == nil })
+}
+
 // Params lists the weights that out depends on, each name once, in the order of their use.
 func Params(out *Tensor) []*Param {
 	var params []*Param
 	seen := map[string]bool{}
 	for _, t := range Order(out) {
-		for _, p := range t.Op.params() {
-			if p != nil && !seen[p.Name] {
+		for _, p := range t.Params() {
+			if !seen[p.Name] {
 				seen[p.Name] = true
 				params = append(params, p)
 			}

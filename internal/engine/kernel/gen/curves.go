@@ -15,9 +15,8 @@ const (
 // twoToThe is the minimax polynomial for 2^x from -0.5 to 0.5, good to 1e-7.
 var twoToThe = []float32{1, 0.69314697, 0.24022242, 0.055507338, 0.009671517, 0.0013264739}
 
-// polynomial evaluates by Horner's rule in the groups p and q, and returns the one that holds
-// the result and then the other.
-func (f *function) polynomial(x, p, q []vector, coefficients []address) (result, spare []vector) {
+// polynomial evaluates by Horner's rule in the groups p and q, and returns the one that holds the result.
+func (f *function) polynomial(x, p, q []vector, coefficients []address) []vector {
 	for i, coefficient := range slices.Backward(coefficients) {
 		for _, v := range q {
 			f.broadcast(v, coefficient)
@@ -27,7 +26,7 @@ func (f *function) polynomial(x, p, q []vector, coefficients []address) (result,
 		}
 		p, q = q, p
 	}
-	return p, q
+	return p
 }
 
 // powers returns what replaces each z with 2^z, and takes the registers for that.
@@ -45,7 +44,7 @@ func (f *function) powers(size int) func(z []vector) {
 			f.each(add, whole, z, one(round))
 			f.each(subtract, p, whole, one(round))
 			f.each(subtract, z, z, p)
-			p, _ = f.polynomial(z, p, q, coefficients)
+			p = f.polynomial(z, p, q, coefficients)
 			for _, v := range whole {
 				f.shiftLeft(v, v, 23)
 			}
@@ -93,8 +92,7 @@ func (f *function) exponent(z, x []vector, curve scalar) {
 	f.scoped(func() {
 		f.each(multiply, z, x, x)
 		f.each(minimum, z, z, one(f.constant(at(curve, 4*curveTerms))))
-		p, _ := f.polynomial(z, f.group(), f.group(), coefficients)
-		f.each(multiply, z, p, x)
+		f.each(multiply, z, f.polynomial(z, f.group(), f.group(), coefficients), x)
 	})
 }
 
