@@ -1,26 +1,24 @@
-"""Runs tameez beside scikit-learn and fastText, and prints Markdown tables. bench/run calls it."""
+"""Runs tameez beside its peers, and prints Markdown tables. bench/run calls it."""
 
+import importlib
 import json
 import os
 import statistics
+import subprocess
 import sys
 from pathlib import Path
 
 import fast_text
 import svm
 from corpus import SETS, DataSet, Part, read_set, write_varied
+from plan import LINEAR_PARTS, Plan, read_plan
 from process import ONE_CORE, fastest, run
+from tables import table
+from worker import CORES
 
 MILLION = 1_000_000
 # scikit-learn's time grows in step with the rows, and a million would take it minutes.
 SVM_ROWS = 50_000
-
-
-def table(title: str, header: list[str], rows: list[list[str]]) -> None:
-    print(f"### {title}\n")
-    for row in [header, ["---"] * len(header), *rows]:
-        print("|", " | ".join(row), "|")
-    print(flush=True)
 
 
 class Bench:
@@ -116,13 +114,25 @@ class Bench:
         table("Training on a million rows", ["rows made from", "classes", "time", "memory"], rows)
 
 
+def run_part(name: str, plan: Plan) -> None:
+    if name in LINEAR_PARTS:
+        getattr(Bench(plan.data, plan.work), name)()
+    elif name == "tokens":
+        subprocess.run([plan.work / "tokens", "-only", plan.only, plan.data, sys.executable], check=True)
+    else:
+        # Imported late, as only these parts have PyTorch installed for them.
+        for module in {"transformers": ["speed", "startup"], "precision": ["precision"]}[name]:
+            importlib.import_module(module).report(plan)
+
+
 def main() -> None:
-    bench = Bench(Path(sys.argv[1]), Path(sys.argv[2]))
-    sections = {"quality": bench.quality, "scoring": bench.scoring, "scale": bench.scale}
+    plan = read_plan()
+    if "transformers" in plan.parts:
+        os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:CORES])
     processor = next(line for line in Path("/proc/cpuinfo").read_text().splitlines() if line.startswith("model name"))
-    print(f"{os.cpu_count()} cores of an {processor.partition(': ')[2]}.\n")
-    for name in sys.argv[3:] or sections:
-        sections[name]()
+    print(f"{len(os.sched_getaffinity(0))} cores of an {processor.partition(': ')[2]}.\n", flush=True)
+    for name in plan.parts:
+        run_part(name, plan)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,45 @@
+"""What the command line asks of a run."""
+
+import argparse
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+LINEAR_PARTS = ["quality", "scoring", "scale"]
+TRANSFORMER_PARTS = ["transformers", "precision", "tokens"]
+
+
+@dataclass
+class Plan:
+    data: Path
+    work: Path
+    parts: list[str]
+    quick: bool
+    only: str
+
+    def wants(self, cell: str) -> bool:
+        return re.search(self.only, cell) is not None
+
+    @property
+    def rounds(self) -> int:
+        return 1 if self.quick else 3
+
+
+def read_plan() -> Plan:
+    parts = LINEAR_PARTS + TRANSFORMER_PARTS
+    parser = argparse.ArgumentParser(prog="bench/run")
+    parser.add_argument("data", type=Path, metavar="DATA")
+    parser.add_argument("work", type=Path, help=argparse.SUPPRESS)
+    parser.add_argument("parts", nargs="*", metavar="PART", default=LINEAR_PARTS, help=", ".join(parts))
+    parser.add_argument("--quick", action="store_true", help="a rough look at transformers or precision")
+    parser.add_argument(
+        "--only",
+        default="",
+        metavar="REGEXP",
+        help="the tokenizer layouts to run, or the cells: mbert|minilm|long|avx2/SIDE/arriving|sorted|single "
+        "(such as 'mbert/.*int8/sorted'), start/mbert|xlmr and precision/sentimix|sarc",
+    )
+    plan = Plan(**vars(parser.parse_intermixed_args()))
+    if unknown := set(plan.parts) - set(parts):
+        parser.error(f"there is no part {unknown.pop()}: choose from {', '.join(parts)}")
+    return plan
