@@ -4,8 +4,10 @@
 package arch
 
 import (
+	"encoding/json"
 	"fmt"
 	"io/fs"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -41,6 +43,7 @@ var families = []family{
 // network is an architecture with its settings. Its graphs are built only if those are sound.
 type network interface {
 	input() Input
+	layout() layout
 	encode() *tensor.Tensor
 	classify(hidden *tensor.Tensor, labels int, frame []int32) (*tensor.Tensor, error)
 }
@@ -73,6 +76,9 @@ type Config struct {
 	classes   []string
 	tied      bool
 	labelsErr error
+	// values holds the keys of the file, and dropouts lists those that are rates of dropout.
+	values   map[string]json.RawMessage
+	dropouts []string
 }
 
 // The values of ProblemType.
@@ -82,13 +88,19 @@ const (
 	Regression  = "regression"
 )
 
+const configFile = "config.json"
+
 // ReadConfig reads and checks config.json, and opens no other file.
 func ReadConfig(folder fs.FS) (*Config, error) {
-	s, err := readSettings(folder, "config.json")
+	s, err := readSettings(folder, configFile)
 	if err != nil {
 		return nil, err
 	}
-	c := &Config{ModelType: get(s, "model_type", ""), classes: get[[]string](s, "architectures", nil)}
+	return newConfig(s)
+}
+
+func newConfig(s *settings) (c *Config, err error) {
+	c = &Config{ModelType: get(s, "model_type", ""), classes: get[[]string](s, "architectures", nil), values: maps.Clone(s.values)}
 	if c.family, err = findFamily(c.ModelType); err != nil {
 		return nil, err
 	}
@@ -107,7 +119,7 @@ func ReadConfig(folder fs.FS) (*Config, error) {
 	if s.err != nil {
 		return nil, s.err
 	}
-	c.Input = c.network.input()
+	c.Input, c.dropouts = c.network.input(), s.rates
 	c.HasHead = slices.ContainsFunc(families, func(f family) bool { return slices.Contains(c.classes, f.class+classifierSuffix) })
 	labels := readLabels(s, c.family.labels)
 	s.check(len(labels) > 1 || c.ProblemType != SingleLabel, "the problem_type %s needs two labels or more", SingleLabel)

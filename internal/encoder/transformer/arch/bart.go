@@ -84,6 +84,14 @@ func (m *bart) readSide(s *settings, name string) bartSide {
 	}}
 }
 
+func (m *bart) layout() layout {
+	l := layout{heads: []string{m.head.Hidden, m.head.Output}}
+	for _, side := range []*bartSide{&m.encoder, &m.decoder} {
+		l.stacks = append(l.stacks, stack{m.base.In(side.name).In("layers"), side.layers, &side.block})
+	}
+	return l
+}
+
 func (m *bart) encode() *tensor.Tensor {
 	encoded := m.run(&m.encoder, func(s nn.Scope, x *tensor.Tensor) *tensor.Tensor { return m.encoder.block.Apply(s, x) })
 	return m.run(&m.decoder, func(s nn.Scope, x *tensor.Tensor) *tensor.Tensor { return m.decoder.block.Decode(s, x, encoded) })

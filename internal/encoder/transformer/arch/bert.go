@@ -23,6 +23,7 @@ type bert struct {
 	layers int
 	block  nn.Block
 	head   nn.Head
+	masked maskedHead
 }
 
 // bertDefaults are those that differ within the family.
@@ -75,12 +76,24 @@ func readBERTBody(s *settings, base nn.Scope, usual bertDefaults) *bert {
 		FeedForwardNorm: "output.LayerNorm",
 		Norm:            nn.Norm{Epsilon: s.epsilon("layer_norm_eps", usual.epsilon)},
 	}
+	m.masked = maskedHead{"cls.predictions.transform.dense", "cls.predictions.transform.LayerNorm", "cls.predictions", m.block.FeedForward.Activation}
 	return m
 }
 
+func (m *bert) layout() layout {
+	return layout{
+		stacks: []stack{{m.base.In(m.stack), m.layers, &m.block}},
+		heads:  []string{m.head.Hidden, m.head.Output, m.masked.dense, m.masked.norm, m.masked.output},
+	}
+}
+
+func (m *bert) words() *tensor.Param {
+	return m.base.Weight("embeddings.word_embeddings", m.Vocab, cmp.Or(m.embedding, m.width))
+}
+
 func (m *bert) embed() *tensor.Tensor {
-	s, width := m.base.In("embeddings"), cmp.Or(m.embedding, m.width)
-	x := s.Embed("word_embeddings", m.Vocab, width, tensor.Index{Kind: tensor.ID})
+	x := tensor.Lookup(m.words(), tensor.Index{Kind: tensor.ID})
+	s, width := m.base.In("embeddings"), x.Width
 	if m.Types > 0 {
 		x = x.Add(s.Embed("token_type_embeddings", m.Types, width, tensor.Index{Kind: tensor.Type}))
 	}

@@ -21,10 +21,17 @@ var ErrNoHead = errors.New("the model has no classification head")
 // Bind finds the values of each weight of a graph that c built. A weight named "folder/name" comes
 // from that folder's checkpoint. A model with no head is refused before any weights are opened.
 func (c *Config) Bind(out *tensor.Tensor, folder fs.FS) (tensor.Weights, error) {
-	params := tensor.Params(out)
-	if !c.HasHead && slices.ContainsFunc(params, c.inHead) {
+	if !c.HasHead && slices.ContainsFunc(tensor.Params(out), c.inHead) {
 		return nil, noHead(c.describe())
 	}
+	return c.bind(out, folder, c.find)
+}
+
+// finder gives a weight its values, from the checkpoint of its folder.
+type finder func(*checkpoint.Checkpoint, *tensor.Param) (tensor.Values, error)
+
+func (c *Config) bind(out *tensor.Tensor, folder fs.FS, find finder) (tensor.Weights, error) {
+	params := tensor.Params(out)
 	main, err := checkpoint.Open(folder)
 	if err != nil {
 		return nil, err
@@ -40,7 +47,7 @@ func (c *Config) Bind(out *tensor.Tensor, folder fs.FS) (tensor.Weights, error) 
 				return nil, fmt.Errorf("in the folder %s: %w", dir, err)
 			}
 		}
-		if weights[p.Name], err = c.find(checkpoints[dir], p); err != nil {
+		if weights[p.Name], err = find(checkpoints[dir], p); err != nil {
 			return nil, err
 		}
 	}
@@ -70,7 +77,7 @@ func (c *Config) describe() string {
 	}
 	class := c.classes[0]
 	for _, kind := range []struct{ suffix, words string }{
-		{"ForMaskedLM", "a masked language model"},
+		{maskedSuffix, "a masked language model"},
 		{"ForPreTraining", "a masked language model"},
 		{"ForCausalLM", "a text generator"},
 		{"ForConditionalGeneration", "a text generator"},
@@ -87,23 +94,29 @@ func (c *Config) describe() string {
 }
 
 func (c *Config) find(saved *checkpoint.Checkpoint, p *tensor.Param) (tensor.Values, error) {
-	for _, name := range c.spellings(path.Base(p.Name)) {
-		t, found := saved.Tensor(name)
-		switch {
-		case !found:
-			continue
-		case t.Err() != nil:
-			return nil, t.Err()
-		case !slices.Equal(t.Shape(), p.Shape):
-			return nil, fmt.Errorf("the tensor %s has the shape %v, but config.json calls for %v; use the config that was saved with these weights",
-				path.Join(path.Dir(p.Name), name), t.Shape(), p.Shape)
-		}
-		return t, nil
-	}
-	if c.inHead(p) {
+	t, name := c.lookUp(saved, p)
+	switch {
+	case t == nil && c.inHead(p):
 		return nil, noHead("its weights lack the tensor " + p.Name)
+	case t == nil:
+		return nil, fmt.Errorf("the weights lack the tensor %s; use the config.json that was saved with them, or download the model again", p.Name)
+	case t.Err() != nil:
+		return nil, t.Err()
+	case !slices.Equal(t.Shape(), p.Shape):
+		return nil, fmt.Errorf("the tensor %s has the shape %v, but config.json calls for %v; use the config that was saved with these weights",
+			path.Join(path.Dir(p.Name), name), t.Shape(), p.Shape)
 	}
-	return nil, fmt.Errorf("the weights lack the tensor %s; use the config.json that was saved with them, or download the model again", p.Name)
+	return t, nil
+}
+
+// lookUp gives a weight's tensor, or nil, and the name that it was saved under.
+func (c *Config) lookUp(saved *checkpoint.Checkpoint, p *tensor.Param) (*checkpoint.Tensor, string) {
+	for _, name := range c.spellings(path.Base(p.Name)) {
+		if t, found := saved.Tensor(name); found {
+			return t, name
+		}
+	}
+	return nil, ""
 }
 
 // spellings lists the names under which a weight may have been saved, the best first.
@@ -114,8 +127,14 @@ func (c *Config) spellings(name string) []string {
 			names = append(names, module+old[1])
 		}
 	}
+	// DeBERTa's own code has other names for the masked-language head.
+	if rest, found := strings.CutPrefix(name, "cls.predictions."); found {
+		names = append(names, "lm_predictions.lm_head."+strings.TrimPrefix(rest, "transform."))
+	}
 	// Of tensors that are one and the same, a safetensors file keeps any one.
 	switch module := strings.TrimSuffix(c.bare(name), ".weight"); {
+	case name == "cls.predictions.bias", name == "lm_head.bias":
+		names = append(names, strings.TrimSuffix(name, "bias")+"decoder.bias")
 	case module == "shared":
 		names = append(names, "model.encoder.embed_tokens.weight", "model.decoder.embed_tokens.weight", "lm_head.weight")
 	case module == "encoder.embed_tokens", module == "decoder.embed_tokens":

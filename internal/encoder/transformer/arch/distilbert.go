@@ -37,5 +37,6 @@ func readDistilBERT(s *settings, base nn.Scope) network {
 		FeedForwardNorm: "output_layer_norm",
 		Norm:            nn.Norm{Epsilon: 1e-12},
 	}
+	m.masked = maskedHead{"vocab_transform", "vocab_layer_norm", "vocab_projector", m.block.FeedForward.Activation}
 	return m
 }

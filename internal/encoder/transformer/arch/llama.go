@@ -97,6 +97,10 @@ func readRotaryScaling(s *settings, trained int) func(frequency float64) float64
 	}
 }
 
+func (m *llama) layout() layout {
+	return layout{[]stack{{m.base.In("layers"), m.layers, &m.block}}, []string{"score"}}
+}
+
 func (m *llama) encode() *tensor.Tensor {
 	x := m.base.Embed("embed_tokens", m.Vocab, m.width, tensor.Index{Kind: tensor.ID})
 	for i := range m.layers {

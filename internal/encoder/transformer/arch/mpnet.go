@@ -22,7 +22,7 @@ func readMPNet(s *settings, base nn.Scope) network {
 	m := readBERTBody(s, base, bertDefaults{vocab: 30527, width: 768, layers: 12, heads: 12, epsilon: 1e-12})
 	m.Types = 0
 	m.countPositionsAfter(s, mpnetPad)
-	m.head = tanhHead("classifier", m.dropout)
+	m.head, m.masked = tanhHead("classifier", m.dropout), robertaMaskedHead
 	a := &m.block.Attention
 	a.Query, a.Key, a.Value, a.Output = "attention.attn.q", "attention.attn.k", "attention.attn.v", "attention.attn.o"
 	a.Terms, a.Buckets = []tensor.Term{tensor.HeadBias}, tensor.NewBuckets(mpnetReach, mpnetBucket)

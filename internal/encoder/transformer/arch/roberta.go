@@ -13,7 +13,7 @@ func readXLMR(s *settings, base nn.Scope) network { return readRoBERTaOf(s, base
 func readRoBERTaOf(s *settings, base nn.Scope, vocab int) network {
 	m := readBERTBody(s, base, bertDefaults{vocab: vocab, width: 768, layers: 12, heads: 12, types: 2, epsilon: 1e-12})
 	m.countPositionsAfter(s, between(s, "pad_token_id", 1, 0, maxRows))
-	m.head = tanhHead("classifier", s.rate("classifier_dropout", m.dropout))
+	m.head, m.masked = tanhHead("classifier", s.rate("classifier_dropout", m.dropout)), robertaMaskedHead
 	return m
 }
 

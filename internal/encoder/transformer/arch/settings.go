@@ -29,6 +29,8 @@ type settings struct {
 	file   string
 	values map[string]json.RawMessage
 	err    error
+	// rates lists the keys that were read as rates of dropout.
+	rates []string
 }
 
 func readSettings(folder fs.FS, file string) (*settings, error) {
@@ -113,6 +115,13 @@ func get[T any](s *settings, key string, usual T) T {
 	return value
 }
 
+func set[T any](s *settings, key string, value T) {
+	data, err := json.Marshal(value)
+	if s.values[key] = data; err != nil {
+		s.fail("%s cannot be %v", key, value)
+	}
+}
+
 // only refuses a setting that we implement for one value alone.
 func only[T comparable](s *settings, key string, supported T) {
 	if value := get(s, key, supported); value != supported {
@@ -155,6 +164,7 @@ func between[T int | float64](s *settings, key string, usual, least, most T) T {
 func (s *settings) size(key string, usual, most int) int { return between(s, key, usual, 1, most) }
 
 func (s *settings) rate(key string, usual float32) float32 {
+	s.rates = append(s.rates, key)
 	return float32(between(s, key, float64(usual), 0, 0.999))
 }
 
