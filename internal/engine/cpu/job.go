@@ -1,9 +1,6 @@
 package cpu
 
 import (
-	"cmp"
-	"runtime"
-	"sync"
 	"sync/atomic"
 
 	"github.com/tameez/tameez/internal/engine/kernel"
@@ -23,10 +20,7 @@ type job struct {
 	seed uint64
 
 	workers []*worker
-	// Each stage is cut in as many parts as the team has threads. Parts are numbered through all stages.
-	parts         int
-	claimed, done atomic.Int64
-	helpers       sync.WaitGroup
+	relay
 }
 
 // worker is one thread of a team, with its scratch memory.
@@ -35,6 +29,7 @@ type worker struct {
 	*job
 	// help is made once, as starting a goroutine on a method would allocate each time.
 	help      func()
+	helping   atomic.Bool
 	attention attentionScratch
 	turns     turns
 	lstm      lstmScratch
@@ -113,81 +108,5 @@ func (j *job) layOut() {
 	rest := j.memory
 	for i, s := range j.Program.slots {
 		j.slots[i], rest = rest[:size(s)], rest[size(s):]
-	}
-}
-
-// run takes the loaded texts through every stage.
-func (j *job) run(threads int) {
-	j.layOut()
-	for len(j.workers) < threads {
-		w := &worker{Worker: kernel.Worker{Set: j.kernels}, job: j}
-		w.help = func() {
-			w.work()
-			j.helpers.Done()
-		}
-		j.workers = append(j.workers, w)
-	}
-	j.parts = threads
-	j.claimed.Store(0)
-	j.done.Store(0)
-	j.helpers.Add(threads - 1)
-	for _, helper := range j.workers[1:threads] {
-		go helper.help()
-	}
-	j.workers[0].work()
-	j.helpers.Wait()
-}
-
-// each shares out n pieces of work between the team's workers.
-func (j *job) each(n int, work func(w *worker, i int)) { shareOut(j.workers[:j.parts], n, work) }
-
-// work claims parts until none is left. A stage lasts microseconds, less than it takes to wake
-// a sleeping thread, so the wait for the one before is a spin.
-func (w *worker) work() {
-	const spinsBetweenYields = 1 << 14
-	for {
-		claim := int(w.claimed.Add(1) - 1)
-		stage, part := claim/w.parts, claim%w.parts
-		if stage >= len(w.stages) {
-			return
-		}
-		for spins := 1; w.done.Load() < int64(stage*w.parts); spins++ {
-			if spins%spinsBetweenYields == 0 {
-				runtime.Gosched()
-			}
-		}
-		w.do(w.stages[stage], part)
-		w.done.Add(1)
-	}
-}
-
-func (w *worker) do(steps stage, part int) {
-	share := func(units int) (from, to int) { return units * part / w.parts, units * (part + 1) / w.parts }
-	switch steps[0].split {
-	case byRows:
-		const fused = 2
-		for from, to := share(w.count(steps[0].out.rows)); from < to; from += fused {
-			for _, s := range steps {
-				s.run(w, from, min(from+fused, to))
-			}
-		}
-	case byTexts, byUnits:
-		for _, s := range steps {
-			if from, to := share(cmp.Or(s.units, len(w.texts.Ends))); from < to {
-				s.run(w, from, to)
-			}
-		}
-	case byColumns:
-		units := 0
-		for _, s := range steps {
-			units += s.units
-		}
-		from, to := share(units)
-		for _, s := range steps {
-			if from < s.units && to > max(from, 0) {
-				s.run(w, max(from, 0), min(to, s.units))
-			}
-			from, to = from-s.units, to-s.units
-		}
 	}
 }

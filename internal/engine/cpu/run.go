@@ -9,13 +9,13 @@ import (
 	"github.com/tameez/tameez/internal/parallel"
 )
 
-var (
-	// JobTokens is the size of a job: enough tokens to pay for reading the weights, and few
+const (
+	// jobTokens is the size of a job: enough tokens to pay for reading the weights, and few
 	// enough that their values stay in cache.
-	JobTokens = 256
-	// TeamTokens is the least that a team should have to itself. With fewer, threads do better
+	jobTokens = 192
+	// teamTokens is the least that a team should have to itself. With fewer, threads do better
 	// to share one job, and each read only a part of the weights.
-	TeamTokens = 512
+	teamTokens = 160
 )
 
 // run is one call of Run. It keeps its memory for the next.
@@ -48,9 +48,9 @@ func (p *Program) Run(ctx context.Context, batch *tensor.Batch, out []float32, t
 		r = &run{}
 	}
 	threads = parallel.Threads(threads)
-	teams := max(min(threads, len(batch.IDs)/TeamTokens, len(batch.Ends)), 1)
+	teams := max(min(threads, len(batch.IDs)/teamTokens, len(batch.Ends)), 1)
 	r.ctx, r.batch, r.out = ctx, batch, out
-	r.cuts = cut(r.cuts[:0], batch, teams, JobTokens*(threads/teams))
+	r.cuts = cut(r.cuts[:0], batch, teams, jobTokens*(threads/teams))
 	r.claimed.Store(0)
 	for len(r.teams) < teams {
 		r.addTeam(p)
