@@ -35,6 +35,10 @@ func trace(out *tensor.Tensor) (*graph, error) {
 	g.input(mask)
 	values := map[*tensor.Tensor]value{}
 	for _, t := range tensor.Order(out) {
+		switch t.Op.(type) {
+		case tensor.Loss, tensor.Ask:
+			return nil, fmt.Errorf("the operation %T is only for training; write the graph that gives the model's scores", t.Op)
+		}
 		var in []value
 		for _, source := range t.In {
 			in = append(in, values[source])

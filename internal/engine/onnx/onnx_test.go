@@ -87,6 +87,17 @@ func TestNothingIsWrittenOfAModelThatCannotBe(t *testing.T) {
 	}
 }
 
+func TestAGraphForTrainingIsRefused(t *testing.T) {
+	x := tensor.Lookup(table(1, 1), tensor.Index{})
+	for says, out := range map[string]*tensor.Tensor{"Loss": x.Pick(0).Loss(tensor.SoftmaxLoss), "Ask": x.Ask().Scale(2)} {
+		var file bytes.Buffer
+		err := Write(&file, out, tensor.Weights{"table": tensor.Floats{1}})
+		if err == nil || !strings.Contains(err.Error(), says+" is only for training") || file.Len() > 0 {
+			t.Errorf("%s: got %d bytes and the error %v", says, file.Len(), err)
+		}
+	}
+}
+
 func TestAFailedWriteIsReported(t *testing.T) {
 	reader, writer := io.Pipe()
 	reader.Close()

@@ -37,6 +37,8 @@ func (g *graph) apply(t *tensor.Tensor, in []value) value {
 		return g.pool(op, in[0])
 	case tensor.Rotate:
 		return g.rotate(op.Frequencies, in[0], t.Rows)
+	case tensor.LSTM:
+		return g.lstm(op, in[0], t.Width)
 	case tensor.Attention:
 		return g.attend(op, t, in)
 	}

@@ -13,7 +13,7 @@ const (
 	graphNodes, graphName, graphInitializers, graphInputs, graphOutputs = 1, 2, 5, 11, 12
 	nodeInputs, nodeOutputs, nodeType, nodeAttributes                   = 1, 2, 4, 5
 	attributeName, attributeFloat, attributeInt, attributeInts          = 1, 2, 3, 8
-	attributeType                                                       = 20
+	attributeText, attributeType                                        = 4, 20
 	tensorShape, tensorType, tensorName, tensorRaw                      = 1, 2, 8, 9
 	valueName, valueType, typeTensor, typeElement, typeShape            = 1, 2, 1, 1, 2
 	shapeDimensions, dimensionSize, dimensionName                       = 1, 1, 2
@@ -21,8 +21,8 @@ const (
 
 // The types of a tensor's values, and of attributes.
 const (
-	typeFloat, typeInt64, typeBool = 1, 7, 9
-	isFloat, isInt, isInts         = 1, 2, 7
+	typeFloat, typeInt32, typeInt64, typeBool = 1, 6, 7, 9
+	isFloat, isInt, isText, isInts            = 1, 2, 3, 7
 )
 
 // message is an encoded protobuf message. Each method appends a field.
@@ -66,6 +66,10 @@ func intAttribute(name string, value int) message {
 
 func intsAttribute(name string, values ...int) message {
 	return attribute(name, isInts).numbers(attributeInts, values)
+}
+
+func textAttribute(name, value string) message {
+	return attribute(name, isText).text(attributeText, value)
 }
 
 func floatAttribute(name string, value float32) message {
