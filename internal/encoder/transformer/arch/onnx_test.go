@@ -13,6 +13,8 @@ import (
 	"strconv"
 	"testing"
 
+	"github.com/tameez/tameez/internal/engine/cpu"
+	"github.com/tameez/tameez/internal/engine/nn"
 	"github.com/tameez/tameez/internal/engine/onnx"
 	"github.com/tameez/tameez/internal/engine/tensor"
 )
@@ -62,3 +64,16 @@ func compareONNX(t *testing.T, graphs []graph, tolerance float64) {
 }
 
 func TestONNXRuntimeAgreesOnTinyModels(t *testing.T) { compareONNX(t, tinyGraphs(t), 1e-4) }
+
+// The CPU back end's LSTM stands in for PyTorch's, with which TestTrainingAgreesWithPyTorch compares it.
+func TestONNXRuntimeAgreesOnABiLSTM(t *testing.T) {
+	c := must(ReadConfig(fixture("bert")))(t)
+	g := graph{name: "bilstm", out: nn.Root.BiLSTM("lstm", c.Encoder(), 5).Pool(tensor.Mean), texts: referenceOf(t, "bert").Texts}
+	g.weights, _ = bindTraining(t, c, g.out, fixture("bert"), 1)
+	vectors := g.run(t, cpu.Options{Precision: cpu.Float32, Threads: 1})
+	for i := range g.texts {
+		g.texts[i].Vector = vectors[i*g.out.Width:][:g.out.Width]
+	}
+	g.want = func(x text) []float32 { return x.Vector }
+	compareONNX(t, []graph{g}, 1e-5)
+}

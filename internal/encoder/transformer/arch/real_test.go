@@ -3,10 +3,14 @@
 package arch
 
 import (
+	"os"
+	"path/filepath"
 	"runtime/debug"
+	"slices"
 	"testing"
 
 	"github.com/tameez/tameez/internal/engine/cpu"
+	"github.com/tameez/tameez/internal/engine/tensor"
 	"github.com/tameez/tameez/internal/hub"
 )
 
@@ -32,6 +36,51 @@ func TestRealModelsAgreeWithTransformers(t *testing.T) {
 		}
 		if ids[i] == bert {
 			t.Run("onnx", func(t *testing.T) { compareONNX(t, graphs, 1e-3) })
+		}
+	}
+}
+
+func TestRealMaskedHeadsAreLoadedWhole(t *testing.T) {
+	for _, id := range []string{"google-bert/bert-base-multilingual-cased", "FacebookAI/xlm-roberta-base"} {
+		folder := must(hub.Open(t.Context(), id, hub.Options{}))(t)
+		c := must(ReadConfig(folder))(t)
+		if _, fresh := bindTraining(t, c, must(c.MaskedLanguage())(t), folder, 1); fresh != nil {
+			t.Errorf("%s: %v are fresh", id, fresh)
+		}
+	}
+}
+
+func TestTransformersBuildsOurGraphsFromChangedConfigs(t *testing.T) {
+	type model struct {
+		Labels []string
+		Shapes map[string][]int
+	}
+	var files []string
+	var ours []model
+	add := func(c *Config, out *tensor.Tensor) {
+		m := model{c.Labels, map[string][]int{}}
+		for _, p := range tensor.Params(out) {
+			m.Shapes[p.Name] = p.Shape
+		}
+		file := filepath.Join(t.TempDir(), configFile)
+		if err := os.WriteFile(file, c.JSON(), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		files, ours = append(files, file), append(ours, m)
+	}
+	for _, name := range fixtureNames(t) {
+		c := changed(t, fixture(name), Changes{Labels: []string{"none", "hate", "abuse", "sarcasm"}, ProblemType: MultiLabel, Vocab: 43, Dropout: new(float32)})
+		add(c, must(c.Classifier([]int32{0, 2}))(t))
+		if c, err := c.With(Changes{Masked: true}); err == nil {
+			add(c, must(c.MaskedLanguage())(t))
+		}
+	}
+	for i, line := range python(t, len(files), nil, "models_shapes.py", files...) {
+		theirs := decode[model](t, line)
+		for name, shape := range ours[i].Shapes {
+			if !slices.Equal(shape, theirs.Shapes[name]) || !slices.Equal(ours[i].Labels, theirs.Labels) {
+				t.Errorf("%s is %v for %v, and %v for %v in transformers", name, shape, ours[i].Labels, theirs.Shapes[name], theirs.Labels)
+			}
 		}
 	}
 }
