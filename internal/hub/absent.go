@@ -32,10 +32,15 @@ func (r *Repo) isKnownPresent(name string) bool {
 // and any other is an error. Above all, an encoder without its modules.json would pool in the wrong way.
 func (r *Repo) isSpare(name string) bool {
 	weights := []string{"model.safetensors", "model.safetensors.index.json", "pytorch_model.bin", "pytorch_model.bin.index.json"}
+	adapters := []string{"adapter_model.safetensors", "adapter_model.safetensors.index.json", "adapter_model.bin"}
 	vocabularies := []string{"tokenizer.json", "vocab.txt", "vocab.json", "sentencepiece.bpe.model", "spiece.model", "spm.model", "tokenizer.model"}
 	switch {
 	case slices.Contains(weights, name):
 		return r.hasAny(weights...)
+	case slices.Contains(adapters, name):
+		return r.hasAny(adapters...)
+	case name == "adapter_config.json": // of an adapter, which comes without its base's weights
+		return !r.isKnownPresent(name) && r.hasAny(weights...)
 	case slices.Contains(vocabularies, name):
 		return r.hasAny(vocabularies...)
 	case name == "merges.txt", name == "added_tokens.json", name == "special_tokens_map.json":
@@ -47,8 +52,8 @@ func (r *Repo) isSpare(name string) bool {
 // isImplausible reports whether the cached files show that the commit has no such file.
 func (r *Repo) isImplausible(name string) bool {
 	switch {
-	case name == "model.json": // of a tameez model, which has no config.json
-		return r.hasAny("config.json")
+	case name == "model.json": // of a tameez model, which has neither of these
+		return r.hasAny("config.json", "adapter_config.json")
 	case name == "modules.json":
 		return slices.ContainsFunc(r.config().Architectures, func(a string) bool { return strings.HasSuffix(a, "ForSequenceClassification") })
 	case name == "config_sentence_transformers.json", name == "sentence_bert_config.json", strings.HasSuffix(name, "_Normalize/config.json"):

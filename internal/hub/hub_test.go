@@ -186,6 +186,14 @@ func TestACacheOfUnknownCompleteness(t *testing.T) {
 			config: testConfig, cached: "modules.json 1_Pooling/config.json",
 			missing: "config_sentence_transformers.json 2_Normalize/config.json", unknown: "2_Dense/config.json",
 		},
+		"a whole model, which is no adapter": {
+			config: classifier, cached: "model.safetensors",
+			missing: "adapter_config.json", unknown: "adapter_model.safetensors",
+		},
+		"an adapter that PEFT fetched": {
+			config: testConfig, cached: "adapter_config.json adapter_model.bin",
+			missing: "adapter_model.safetensors adapter_model.safetensors.index.json model.json",
+		},
 		"an interrupted download": {
 			config: testConfig, cached: "modules.json",
 			unknown: "model.safetensors tokenizer.json 1_Pooling/config.json config_sentence_transformers.json",

@@ -34,16 +34,21 @@ type format struct {
 }
 
 // noWeights is the fs.ErrNotExist of a folder that has none of the files.
-type noWeights struct{}
+type noWeights struct{ safe, torch string }
 
-func (noWeights) Error() string {
-	return "there is no model.safetensors or pytorch_model.bin, whole or in shards; use a model with PyTorch weights"
+func (n noWeights) Error() string {
+	return fmt.Sprintf("there is no %s or %s, whole or in shards; use a model with PyTorch weights", n.safe, n.torch)
 }
 func (noWeights) Unwrap() error { return fs.ErrNotExist }
 
 // Open reads and checks the headers of a folder's weights. If there are none, the error is fs.ErrNotExist.
 func Open(folder fs.FS) (*Checkpoint, error) {
-	for _, f := range []format{{"model.safetensors", parseSafetensors}, {"pytorch_model.bin", parseTorch}} {
+	return OpenNamed(folder, "model.safetensors", "pytorch_model.bin")
+}
+
+// OpenNamed is Open for other names of the safetensors file and the PyTorch one.
+func OpenNamed(folder fs.FS, safe, torch string) (*Checkpoint, error) {
+	for _, f := range []format{{safe, parseSafetensors}, {torch, parseTorch}} {
 		for _, name := range []string{f.file, f.file + indexSuffix} {
 			file, err := mapped.Open(folder, name)
 			if errors.Is(err, fs.ErrNotExist) {
@@ -64,7 +69,7 @@ func Open(folder fs.FS) (*Checkpoint, error) {
 			return &c, nil
 		}
 	}
-	return nil, noWeights{}
+	return nil, noWeights{safe, torch}
 }
 
 // Names lists the tensors, sorted.
