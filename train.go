@@ -7,10 +7,12 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/tameez/tameez/internal/catalog"
 	"github.com/tameez/tameez/internal/model"
 	"github.com/tameez/tameez/internal/model/dataset"
+	"github.com/tameez/tameez/internal/train/loop"
 	"github.com/tameez/tameez/internal/workflow"
 )
 
@@ -50,7 +52,17 @@ type TrainOptions struct {
 	Seed  uint64
 	// Threads caps the cores in use, for training and for the model that it gives.
 	Threads int
+	// StateDir is a folder in which a transformer's run keeps its state until it succeeds.
+	// With Resume, the run that was broken off there goes on. Without one, it cannot.
+	StateDir string
+	Resume   bool
+	// Progress, if not nil, is told of each step of a transformer's training.
+	Progress func(Progress)
 }
+
+// Progress is how a transformer's training stands: the share that is Done, the Epoch, the
+// recent Loss and TokensPerSecond, and a guess at the time Left.
+type Progress = model.Pulse
 
 // Train fits a model, and reports on the test examples or, without any, on the validation
 // examples. The report's Warnings also name the examples that were set aside, and its
@@ -63,7 +75,9 @@ func Train(ctx context.Context, examples []Example, o TrainOptions) (*Model, Rep
 		Terms:   lexiconTerms(o.Terms),
 		Allow:   o.Allow,
 		Voice:   said.voice(),
+		Began:   time.Now(),
 	}
+	r.Pulse = o.Progress
 	var err error
 	switch {
 	case o.From == nil:
@@ -86,9 +100,18 @@ func Train(ctx context.Context, examples []Example, o TrainOptions) (*Model, Rep
 	if r.Test, err = tabulateIfAny("the test set", o.Test); err != nil {
 		return nil, Report{}, err
 	}
+	if o.StateDir != "" || o.Resume {
+		if r.Folder, err = loop.OpenFolder(o.StateDir, o.Resume); err != nil {
+			return nil, Report{}, err
+		}
+		defer r.Folder.Close()
+	}
 	trained, err := workflow.Train(ctx, r)
 	if err != nil {
 		return nil, Report{}, err
+	}
+	if r.Folder != nil && r.Recipe.Resumable() {
+		r.Folder.Clear()
 	}
 	return &Model{trained.Model, o.Threads}, said.addTo(trained.Report), nil
 }

@@ -40,8 +40,14 @@ var tasks = map[string]subject{
 // TestConformance is what every recipe must pass, on every kind of task.
 func TestConformance(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(4)) // so that a small machine tries threads too
-	for _, name := range recipe.Names(recipes.Book) {
-		for task, s := range tasks {
+	for i, name := range recipe.Names(recipes.Book) {
+		r, err := ResolveRecipe(name, nil)
+		must(t, err)
+		for j, task := range slices.Sorted(maps.Keys(tasks)) {
+			if r.Neural != nil && name != "minilm" && j != i%len(tasks) { // they share all that depends on the task
+				continue
+			}
+			s := tasks[task]
 			s.recipe = name
 			t.Run(name+"/"+task, func(t *testing.T) {
 				m := s.train(t, 600, 0)
@@ -118,8 +124,17 @@ func neverFlagsEmptyText(t *testing.T, m *Model) {
 }
 
 func (s subject) repeats(t *testing.T) {
-	const enoughToShareOut = 5000
-	one, many := files(t, s.train(t, enoughToShareOut, 1)), files(t, s.train(t, enoughToShareOut, 4))
+	train := func(threads int) model.Files {
+		const enoughToShareOut, enoughForANetwork = 5000, 300
+		training := s.training(t, enoughToShareOut, threads)
+		if training.Recipe.Neural != nil {
+			training = s.training(t, enoughForANetwork, threads)
+		}
+		m, err := Train(t.Context(), training)
+		must(t, err)
+		return files(t, m)
+	}
+	one, many := train(1), train(4)
 	for name := range one {
 		if !bytes.Equal(one[name], many[name]) {
 			t.Errorf("%s differs between one thread and four", name)
@@ -131,7 +146,7 @@ func (s subject) stops(t *testing.T, m *Model) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	training := s.training(t, 600, 0)
-	training.Progress = func(string, int, int) { cancel() }
+	training.Progress, training.Pulse = func(string, int, int) { cancel() }, func(model.Pulse) { cancel() }
 	if _, err := Train(ctx, training); !errors.Is(err, context.Canceled) {
 		t.Errorf("Train gave %v", err)
 	}
@@ -170,6 +185,9 @@ func (s subject) examples(t testing.TB, n int, seed uint64) (model.Task, model.E
 func (s subject) training(t testing.TB, rows, threads int) Training {
 	r, err := ResolveRecipe(s.recipe, nil)
 	must(t, err)
+	if r.Transformer != nil {
+		shrink(t, &r)
+	}
 	task, train := s.examples(t, rows, 1)
 	copy(train.Comments, awkwardComments()[:16])
 	_, val := s.examples(t, 200, 2)

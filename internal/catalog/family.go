@@ -2,11 +2,11 @@ package catalog
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/tameez/tameez/internal/model"
-	"github.com/tameez/tameez/internal/model/recipe"
 	"github.com/tameez/tameez/internal/text/normalize"
 )
 
@@ -15,15 +15,15 @@ type family struct {
 	encoder, classifier string
 	validate            func(Recipe) error
 	load                func(Manifest, source, *normalize.Normalizer) (model.Predictor, error)
-	// fit is nil for a family that cannot be trained, and embed for one that gives no vectors.
-	fit   func(context.Context, Training, *normalize.Normalizer) (model.Predictor, []model.Trial, error)
-	embed func(Recipe, source) (model.Embedder, error)
+	fit                 func(context.Context, Training, *normalize.Normalizer) (model.Predictor, []model.Trial, error)
+	// embed is nil for a family that gives no vectors.
+	embed func(Recipe, source, *normalize.Normalizer) (model.Embedder, error)
 }
 
 // families is the one place that lists the kinds of model.
 var families = []family{
 	{"ngram", "linear", validateNgramLinear, loadNgramLinear, fitNgramLinear, nil},
-	{"transformer", "neural", validateTransformerNeural, loadTransformerNeural, nil, embedTransformer},
+	{"transformer", "neural", validateTransformerNeural, loadTransformerNeural, fitTransformerNeural, embedTransformer},
 }
 
 func familyOf(r Recipe) (family, error) {
@@ -41,8 +41,8 @@ func familyOf(r Recipe) (family, error) {
 // trainable is familyOf for a recipe that is to be trained.
 func trainable(r Recipe) (family, error) {
 	f, err := familyOf(r)
-	if err == nil && f.fit == nil {
-		err = fmt.Errorf("a model with the encoder %s cannot be trained yet: set its threshold with \"tameez calibrate\", or train the recipe %s", f.encoder, recipe.Default)
+	if err == nil && f.classifier == "neural" && r.Neural == nil {
+		err = errors.New("a checkpoint as it came has no recipe to train by: use --recipe xlmr --set transformer.checkpoint=ORG/NAME, or the checkpoint's folder")
 	}
 	return f, err
 }

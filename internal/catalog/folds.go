@@ -16,7 +16,7 @@ const enoughToCalibrateOn = 300
 // validation rows and, where those are few, each fold of the training rows in turn.
 func (t Training) heldOut(ctx context.Context, f family, text *normalize.Normalizer, fitted model.Predictor) (model.Matrix, model.Examples, error) {
 	held := t.Val
-	logits, err := logitsOf(ctx, fitted, held, t.Threads)
+	logits, err := t.LogitsOf(ctx, "calibrating", fitted, held)
 	folds := t.Recipe.Train.Folds
 	if err != nil || !t.Shuffled || held.Len() >= enoughToCalibrateOn || folds < 2 {
 		return logits, held, err
@@ -40,7 +40,7 @@ func (t Training) heldOut(ctx context.Context, f family, text *normalize.Normali
 		if err != nil {
 			return logits, held, err
 		}
-		more, err := logitsOf(ctx, predictor, part, t.Threads)
+		more, err := t.LogitsOf(ctx, "calibrating", predictor, part)
 		if err != nil {
 			return logits, held, err
 		}
@@ -49,9 +49,4 @@ func (t Training) heldOut(ctx context.Context, f family, text *normalize.Normali
 		held.Weights = slices.Concat(held.Weights, part.Weights)
 	}
 	return logits, held, nil
-}
-
-func logitsOf(ctx context.Context, p model.Predictor, e model.Examples, threads int) (model.Matrix, error) {
-	logits := model.NewMatrix(e.Len(), e.Targets.Columns)
-	return logits, p.Logits(ctx, e.Comments, logits, threads)
 }

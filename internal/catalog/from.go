@@ -1,7 +1,7 @@
 package catalog
 
 import (
-	"encoding/json"
+	"errors"
 	"reflect"
 	"slices"
 
@@ -12,23 +12,25 @@ import (
 
 // NextRecipe is the recipe for going on from m: its own, with each key=value of sets.
 func (m *Model) NextRecipe(sets []string) (Recipe, error) {
-	var r Recipe
-	copied, err := json.Marshal(m.Recipe) // sets must not reach m's own sections
-	if err == nil {
-		err = json.Unmarshal(copied, &r)
+	r := m.Recipe.clone() // sets must not reach m's own sections
+	if s := r.Transformer; s != nil { // these were settled for m's labels and weights
+		s.Harms, s.Precision = nil, r.Train.Precision
 	}
-	if err == nil {
-		err = recipe.Set(&r, sets)
-	}
-	if err != nil {
+	if err := recipe.Set(&r, sets); err != nil {
 		return r, err
 	}
 	return r, r.Validate()
 }
 
-// sameFeatures reports whether weights learnt under one recipe mean the same under another.
-func sameFeatures(a, b Recipe) bool {
-	return a.Encoder == b.Encoder && a.Classifier == b.Classifier && a.Text == b.Text && reflect.DeepEqual(a.Ngram, b.Ngram)
+// canGoOn says why weights learnt under one recipe would not mean the same under the next.
+func canGoOn(from, next Recipe) error {
+	switch {
+	case from.Encoder != next.Encoder || from.Classifier != next.Classifier || from.Text != next.Text || !reflect.DeepEqual(from.Ngram, next.Ngram):
+		return errors.New("a model that goes on from another keeps its text steps and its encoder's settings")
+	case from.Transformer != nil:
+		return checkGoingOn(from, next)
+	}
+	return nil
 }
 
 // inheritance says how much of each of a base's outputs goes into each new output.

@@ -27,7 +27,9 @@ const (
 
 	// checkpointFolder holds a transformer in Hugging Face's layout, which configFile marks.
 	checkpointFolder = "checkpoint/"
-	configFile       = "config.json"
+	// baseFolder holds a copy of the weights under an adapter, unless they are on the hub.
+	baseFolder = checkpointFolder + "base/"
+	configFile = "config.json"
 
 	seenTensor = "fingerprints"
 )

@@ -25,10 +25,12 @@ type Manifest struct {
 	// ContextColumn is set for a model that learnt from comments with context.
 	ContextColumn string `json:"context_column,omitempty"`
 	// Scripts lists, as ISO 15924 codes, the scripts that it learnt from.
-	Scripts   []string            `json:"scripts"`
-	TrainRows int                 `json:"train_rows"`
-	Seed      uint64              `json:"seed"`
-	Metrics   map[string]Measured `json:"metrics,omitempty"`
+	Scripts   []string `json:"scripts"`
+	TrainRows int      `json:"train_rows"`
+	// EarlierRows counts the training rows of the models that it went on from.
+	EarlierRows int                 `json:"earlier_rows,omitempty"`
+	Seed        uint64              `json:"seed"`
+	Metrics     map[string]Measured `json:"metrics,omitempty"`
 	// Changes tells what was done to the model after its metrics were measured.
 	Changes []string `json:"changes,omitempty"`
 	Recipe  Recipe   `json:"recipe"`
@@ -109,9 +111,9 @@ func (m *Model) Cost() model.Cost { return m.predictor.Cost() }
 // ReadsContext reports whether context changes the model's scores. A checkpoint reads any that it is given.
 func (m *Model) ReadsContext() bool { return m.ContextColumn != "" || m.Pretrained() }
 
-// Text finds listed words, through the model's text steps or, for a checkpoint, the usual ones.
+// Text finds listed words, through the model's text steps or, for a transformer that has none, the usual ones.
 func (m *Model) Text() *normalize.Normalizer {
-	if m.Pretrained() {
+	if m.Recipe.Transformer != nil && m.Recipe.Text == noSteps {
 		return normalize.New(normalize.DefaultSteps(), m.lexicon)
 	}
 	return m.text
@@ -154,12 +156,17 @@ func (m *Model) WithWords(terms []lexicon.Term, allow []string) (*Model, error) 
 	if len(terms)+len(allow) == 0 {
 		return m, nil
 	}
-	if m.Recipe.Transformer != nil {
+	if m.Recipe.Transformer != nil && !m.Recipe.Text.Undisguise {
 		return nil, errors.New("a transformer reads no word lists, so --lexicon and --allow would change no score: " +
 			"leave them out, and find listed words with \"tameez normalize\"")
 	}
 	changed := *m
 	changed.lexicon = m.lexicon.With(terms, allow)
+	if t, ok := m.predictor.(*transformerNeural); ok { // only its text steps change
+		changed.text = normalize.New(m.Recipe.Text, changed.lexicon)
+		changed.predictor = &transformerNeural{t.Classifier, preparer{changed.text, t.pairs}, t.opened}
+		return &changed, nil
+	}
 	if err := changed.assemble(source{files: m.predictor.Files()}); err != nil {
 		return nil, err
 	}

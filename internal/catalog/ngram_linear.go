@@ -12,6 +12,7 @@ import (
 	"github.com/tameez/tameez/internal/model"
 	"github.com/tameez/tameez/internal/parallel"
 	"github.com/tameez/tameez/internal/text/normalize"
+	"github.com/tameez/tameez/internal/train/loop"
 )
 
 const interceptsTensor = "linear.intercepts"
@@ -25,6 +26,9 @@ type ngramLinear struct {
 func validateNgramLinear(r Recipe) error {
 	if r.Ngram == nil || r.Linear == nil {
 		return errors.New("the recipe needs an ngram and a linear section")
+	}
+	if r.Transformer != nil || r.Neural != nil || r.Train.BestBy != "" || r.Train.Settings != (loop.Settings{}) {
+		return errors.New("the settings of a neural network do not apply to an n-gram model: leave them out, or choose a recipe such as minilm")
 	}
 	return cmp.Or(r.Ngram.Validate(), r.Linear.Validate())
 }

@@ -13,7 +13,9 @@ import (
 	"github.com/tameez/tameez/internal/encoder/transformer"
 	"github.com/tameez/tameez/internal/engine/cpu"
 	"github.com/tameez/tameez/internal/hub"
+	"github.com/tameez/tameez/internal/hub/checkpoint"
 	"github.com/tameez/tameez/internal/model"
+	"github.com/tameez/tameez/internal/text/normalize"
 )
 
 // Options adjust a model as it is opened. One that does not apply to the model is an error.
@@ -58,34 +60,63 @@ func open[T any](ctx context.Context, name string, o Options, load func(origin, 
 	if err != nil {
 		return loaded, err
 	}
+	from.hub = o.hub(ctx)
 	loaded, err = load(from, o)
 	return loaded, from.blame(err)
 }
 
-// Load opens a model folder or a checkpoint's folder, and never asks the hub.
+// Load opens a model folder or a checkpoint's folder, and never asks the hub: an adapter's base must be in its cache.
 func Load(dir string) (*Model, error) {
 	from, err := onDisk(dir)
 	if err != nil {
 		return nil, err
 	}
+	from.hub = cachedOnly
 	m, err := from.model(Options{})
 	return m, from.blame(err)
 }
 
 // LoadFS opens the model or the checkpoint at the root of folder. Anything amiss is an error.
-func LoadFS(folder fs.FS) (*Model, error) { return origin{FS: folder}.model(Options{}) }
+func LoadFS(folder fs.FS) (*Model, error) {
+	return origin{FS: folder, hub: cachedOnly}.model(Options{})
+}
 
 // OpenSaved loads the built-in model or a model folder, for a command that needs its recipe.
 // It refuses a checkpoint without loading or downloading it.
-func OpenSaved(name string) (*Model, error) {
+func OpenSaved(ctx context.Context, name string, o Options) (*Model, error) {
 	if name == BuiltinName {
 		return Builtin()
 	}
 	if from, err := onDisk(name); onHub(name) || err == nil && from.isCheckpoint() {
-		return nil, fmt.Errorf("%s is not a folder that tameez saved, and a checkpoint has no text steps and cannot be trained yet: "+
-			"give the folder that \"tameez train --out\" wrote", name)
+		return nil, fmt.Errorf("%s is not a folder that tameez saved, and a checkpoint has no recipe: "+
+			"give the folder that \"tameez train --out\" wrote, or train the checkpoint with --recipe xlmr --set transformer.checkpoint=%[1]s", name)
 	}
-	return Load(name)
+	return Open(ctx, name, o)
+}
+
+// hub opens the base of an adapter, which is downloaded unless it is cached.
+func (o Options) hub(ctx context.Context) func(id string) (fs.FS, error) {
+	return func(id string) (fs.FS, error) {
+		repo, err := hub.Open(ctx, id, hub.Options{Progress: o.Progress, Note: o.Note})
+		if err != nil {
+			return nil, fmt.Errorf("its base: %w", err)
+		}
+		return repo, nil
+	}
+}
+
+// cachedOnly opens a base with a context that is already done, under which the hub sends nothing.
+func cachedOnly(id string) (fs.FS, error) {
+	done, cancel := context.WithCancel(context.Background())
+	cancel()
+	repo, err := Options{}.hub(done)(id)
+	if err == nil {
+		_, err = checkpoint.Open(repo)
+	}
+	if errors.Is(err, context.Canceled) {
+		err = fmt.Errorf("its base %s is not in the hub's cache: load the model once with Open, or with \"tameez score\", to download it", id)
+	}
+	return repo, err
 }
 
 // origin is the files of a model, and where they were found.
@@ -93,6 +124,8 @@ type origin struct {
 	fs.FS
 	// shown is its name in messages, and id and commit are what a saved copy records.
 	shown, id, commit string
+	// hub opens the base of an adapter.
+	hub func(id string) (fs.FS, error)
 }
 
 func find(ctx context.Context, name string, o Options) (origin, error) {
@@ -110,7 +143,7 @@ func find(ctx context.Context, name string, o Options) (origin, error) {
 	if err != nil {
 		return origin{}, fmt.Errorf("there is no such folder here, so the hub was asked for %w", err)
 	}
-	return origin{repo, name, repo.ID, repo.Commit}, nil
+	return origin{FS: repo, shown: name, id: repo.ID, commit: repo.Commit}, nil
 }
 
 // onHub keeps a mistyped path off the network: ORG must not be the name of anything here.
@@ -160,7 +193,7 @@ func (from origin) model(o Options) (*Model, error) {
 	if err != nil {
 		return nil, damaged(err)
 	}
-	stored.threads = o.Threads
+	stored.threads, stored.hub = o.Threads, from.hub
 	if err := m.assemble(stored); err != nil {
 		return nil, err
 	}
@@ -169,7 +202,7 @@ func (from origin) model(o Options) (*Model, error) {
 
 func (from origin) embedder(o Options) (model.Embedder, error) {
 	if from.isCheckpoint() {
-		return embedTransformer(from.recipe(o), source{checkpoint: from.FS, threads: o.Threads})
+		return embedTransformer(from.recipe(o), source{checkpoint: from.FS, threads: o.Threads}, normalize.New(noSteps, nil))
 	}
 	manifest, err := from.manifest(o)
 	if err != nil {
@@ -179,12 +212,13 @@ func (from origin) embedder(o Options) (model.Embedder, error) {
 	if f.embed == nil {
 		return nil, fmt.Errorf("a model with the encoder %s gives no vectors: use a checkpoint, such as one of sentence-transformers", f.encoder)
 	}
-	stored, err := manifest.source(from.FS)
+	m := &Model{Manifest: manifest}
+	stored, err := m.read(from.FS)
 	if err != nil {
 		return nil, damaged(err)
 	}
-	stored.threads = o.Threads
-	return f.embed(manifest.Recipe, stored)
+	stored.threads, stored.hub = o.Threads, from.hub
+	return f.embed(manifest.Recipe, stored, normalize.New(m.Recipe.Text, m.lexicon))
 }
 
 // manifest reads model.json, with the options in place of its settings.

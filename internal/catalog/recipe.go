@@ -2,12 +2,15 @@ package catalog
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"slices"
 
 	"github.com/tameez/tameez/internal/classifier/linear"
+	"github.com/tameez/tameez/internal/classifier/neural"
 	"github.com/tameez/tameez/internal/encoder/ngram"
 	"github.com/tameez/tameez/internal/encoder/transformer"
+	"github.com/tameez/tameez/internal/engine/cpu"
 	"github.com/tameez/tameez/internal/model/recipe"
 	"github.com/tameez/tameez/internal/text/normalize"
 	"github.com/tameez/tameez/internal/train"
@@ -28,6 +31,7 @@ type Recipe struct {
 	Ngram       *ngram.Settings       `yaml:"ngram,omitempty" json:"ngram,omitempty"`
 	Transformer *transformer.Settings `yaml:"transformer,omitempty" json:"transformer,omitempty"`
 	Linear      *linear.Settings      `yaml:"linear,omitempty" json:"linear,omitempty"`
+	Neural      *neural.Settings      `yaml:"neural,omitempty" json:"neural,omitempty"`
 	Train       train.Settings        `yaml:"train" json:"train"`
 }
 
@@ -41,6 +45,26 @@ func ResolveRecipe(nameOrFile string, sets []string) (Recipe, error) {
 		return r, err
 	}
 	return r, r.Validate()
+}
+
+// Resumable reports whether a run of the recipe is long enough to keep its state.
+func (r Recipe) Resumable() bool { return r.Neural != nil }
+
+// SetPrecision has a transformer score in a precision, and train in it too unless it is int8.
+func (r *Recipe) SetPrecision(precision cpu.Precision) {
+	if precision == "" || r.Transformer == nil {
+		return
+	}
+	if r.Transformer.Precision = precision; precision != cpu.Int8 {
+		r.Train.Precision = precision
+	}
+}
+
+// clone shares no section with r.
+func (r Recipe) clone() (copied Recipe) {
+	written, _ := json.Marshal(r) // a valid recipe is plain data
+	_ = json.Unmarshal(written, &copied)
+	return copied
 }
 
 // isHarm reports whether the recipe takes a label for a harm, whatever its name.

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 
 	"github.com/tameez/tameez/internal/hub/safetensors"
 	"github.com/tameez/tameez/internal/model"
@@ -94,8 +95,10 @@ func IsModelFile(path string) bool {
 		return false
 	}
 	dir, name := filepath.Dir(target), filepath.Base(target)
-	if filepath.Base(dir)+"/" == checkpointFolder {
-		dir, name = filepath.Dir(dir), checkpointFolder+name
+	for _, inner := range []string{checkpointFolder, baseFolder} {
+		if outer, found := strings.CutSuffix(string(filepath.Separator)+dir, filepath.FromSlash("/"+strings.TrimSuffix(inner, "/"))); found {
+			dir, name = filepath.Clean(strings.TrimPrefix(outer, string(filepath.Separator))), inner+name
+		}
 	}
 	manifest, err := readManifest(os.DirFS(dir))
 	return err == nil && manifest.owns(name)

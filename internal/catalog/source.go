@@ -20,12 +20,25 @@ type source struct {
 	// files holds a model folder's own files, and checkpoint the ones that are too large to read whole.
 	files      model.Files
 	checkpoint fs.FS
-	threads    int
+	// base is nil unless the model holds a copy of its adapter's base. Otherwise hub opens that, by ORG/NAME@COMMIT.
+	base    fs.FS
+	hub     func(id string) (fs.FS, error)
+	threads int
+}
+
+func newSource(folder fs.FS, checksums map[string]string) source {
+	s := source{files: model.Files{}, checkpoint: listed{folder, checkpointFolder, checksums}}
+	for name := range checksums {
+		if strings.HasPrefix(name, baseFolder) {
+			s.base = listed{folder, baseFolder, checksums}
+		}
+	}
+	return s
 }
 
 // source checks each file of a model folder against its checksum.
 func (m Manifest) source(folder fs.FS) (source, error) {
-	s := source{files: model.Files{}, checkpoint: listed{folder, m.Checksums}}
+	s := newSource(folder, m.Checksums)
 	for _, name := range slices.Sorted(maps.Keys(m.Checksums)) {
 		switch sum, err := s.take(folder, name); {
 		case errors.Is(err, fs.ErrNotExist):
@@ -70,12 +83,13 @@ func checksumOfFile(folder fs.FS, name string) (string, error) {
 // listed is the checkpoint of a model folder. It hides any file that has no checksum, which could change the scores unseen.
 type listed struct {
 	folder    fs.FS
+	prefix    string
 	checksums map[string]string
 }
 
 func (l listed) Open(name string) (fs.File, error) {
-	if l.checksums[checkpointFolder+name] == "" {
-		return nil, &fs.PathError{Op: "open", Path: checkpointFolder + name, Err: fs.ErrNotExist}
+	if l.checksums[l.prefix+name] == "" {
+		return nil, &fs.PathError{Op: "open", Path: l.prefix + name, Err: fs.ErrNotExist}
 	}
-	return l.folder.Open(checkpointFolder + name)
+	return l.folder.Open(l.prefix + name)
 }

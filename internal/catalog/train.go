@@ -2,14 +2,13 @@ package catalog
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/tameez/tameez/internal/model"
 	"github.com/tameez/tameez/internal/model/dataset"
 	"github.com/tameez/tameez/internal/text/lexicon"
 	"github.com/tameez/tameez/internal/text/normalize"
-	"github.com/tameez/tameez/internal/train"
+	"github.com/tameez/tameez/internal/train/loop"
 )
 
 // Training is everything that a model is made from.
@@ -22,6 +21,13 @@ type Training struct {
 	Shuffled bool
 	// From is a model to go on from, or nil.
 	From *Model
+
+	// Folder keeps a neural network's state while it trains. If it is nil, the run cannot be resumed.
+	Folder *loop.Folder
+	// ScoredLater counts the rows that the caller will score within the time budget.
+	ScoredLater int
+	// Download follows that of a checkpoint, and may be nil.
+	Download func(file string, done, total int64)
 }
 
 // Train fits a model to t.Train, and chooses its settings, calibration and thresholds on t.Val.
@@ -33,6 +39,9 @@ func Train(ctx context.Context, t Training) (*Model, error) {
 	if t.ClassWeights, err = t.Recipe.Train.Weights(t.Task, t.Train); err != nil {
 		return nil, err
 	}
+	if t.Recipe.Transformer != nil {
+		t.Recipe = t.Recipe.clone() // training settles it
+	}
 	m := &Model{
 		Manifest: Manifest{Format: formatVersion, Task: t.Task, Recipe: t.Recipe, Seed: t.Seed,
 			TrainRows: t.Train.Len(), Scripts: learntScripts(t.Train.Comments)},
@@ -41,9 +50,10 @@ func Train(ctx context.Context, t Training) (*Model, error) {
 	}
 	prints := dataset.Fingerprints(t.Train.Comments, t.Threads)
 	if from := t.From; from != nil {
-		if !sameFeatures(from.Recipe, t.Recipe) {
-			return nil, errors.New("a model that goes on from another keeps its text steps and its encoder's settings")
+		if err := canGoOn(from.Recipe, t.Recipe); err != nil {
+			return nil, err
 		}
+		m.EarlierRows = from.EarlierRows + from.TrainRows
 		prints = append(prints, from.Seen...)
 		m.Scripts = slices.Compact(slices.Sorted(slices.Values(append(m.Scripts, from.Scripts...))))
 	}
@@ -56,8 +66,6 @@ func Train(ctx context.Context, t Training) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	m.Calibration = train.Calibrate(t.Task.Kind, scores, held)
-	m.Calibration.Apply(t.Task.Kind, scores)
-	m.Decision = train.Decide(t.Task, t.Recipe.Train.ThresholdGoal, scores, held)
+	m.Calibration, m.Decision = t.Recipe.Train.Settle(t.Task, scores, held)
 	return m, nil
 }

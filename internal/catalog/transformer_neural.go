@@ -1,83 +1,141 @@
 package catalog
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 
+	"github.com/tameez/tameez/internal/classifier/neural"
 	"github.com/tameez/tameez/internal/encoder/transformer"
 	"github.com/tameez/tameez/internal/hub/mapped"
 	"github.com/tameez/tameez/internal/model"
 	"github.com/tameez/tameez/internal/text/normalize"
 )
 
-// noSteps leaves text as it is.
-var noSteps = normalize.Steps{
-	URLs: normalize.Keep, Mentions: normalize.Keep, Numbers: normalize.Keep, Hashtags: normalize.Keep,
-	Emoji: normalize.Keep, Punctuation: normalize.Keep, HTMLEntities: normalize.Keep,
-}
-
-// transformerNeural is a transformer under the head of its checkpoint.
+// transformerNeural is a transformer under a head, behind any text steps.
 type transformerNeural struct {
 	*transformer.Classifier
+	preparer
 	opened map[string]*mapped.File
 }
 
 func validateTransformerNeural(r Recipe) error {
 	switch {
 	case r.Transformer == nil:
-		return errors.New("the recipe needs a transformer section")
-	case r.Text != noSteps:
-		return errors.New("a transformer takes no text steps")
+		return errors.New("the recipe needs a transformer section: base it on one such as xlmr")
+	case r.Ngram != nil || r.Linear != nil:
+		return errors.New("the ngram and linear settings do not apply to a transformer")
+	case r.Train.Folds > 1:
+		return errors.New("train.folds does not apply to a transformer")
 	}
 	if err := r.Transformer.Validate(); err != nil {
 		return fmt.Errorf("transformer: %w", err)
 	}
-	return nil
+	if r.Neural == nil { // a checkpoint as it came
+		return nil
+	}
+	return cmp.Or(r.Neural.Validate(), r.Train.ValidateLoop())
+}
+
+// head is nil for the checkpoint's own.
+func (r Recipe) head() transformer.Head {
+	if r.Neural == nil || r.Neural.Head == neural.Own {
+		return nil
+	}
+	return r.Neural.Apply
 }
 
 // loadTransformerNeural also settles the recipe, so that a saved copy depends on no default.
-func loadTransformerNeural(m Manifest, from source, _ *normalize.Normalizer) (model.Predictor, error) {
-	folder := recorder{from.checkpoint, map[string]*mapped.File{}}
-	classifier, err := transformer.LoadClassifier(folder, *m.Recipe.Transformer, m.Task, from.threads)
+func loadTransformerNeural(m Manifest, from source, text *normalize.Normalizer) (model.Predictor, error) {
+	t := &transformerNeural{preparer: preparer{text, m.Recipe.Neural == nil || m.Recipe.Transformer.Pairs}, opened: map[string]*mapped.File{}}
+	from.checkpoint = recorder{from.checkpoint, checkpointFolder, t.opened}
+	if from.base != nil {
+		from.base = recorder{from.base, baseFolder, t.opened}
+	}
+	files, err := from.transformer(m.Recipe)
 	if err != nil {
 		return nil, err
 	}
-	*m.Recipe.Transformer = classifier.Settings()
-	return &transformerNeural{classifier, folder.opened}, nil
+	if t.Classifier, err = transformer.LoadClassifier(files, *m.Recipe.Transformer, m.Task, from.threads); err != nil {
+		return nil, err
+	}
+	*m.Recipe.Transformer = t.Settings()
+	return t, nil
 }
 
-func embedTransformer(r Recipe, from source) (model.Embedder, error) {
-	e, err := transformer.LoadEmbedder(from.checkpoint, *r.Transformer, from.threads)
-	if err != nil {
-		return nil, err
-	}
-	return e, nil
+func (t *transformerNeural) Logits(ctx context.Context, comments []model.Comment, out model.Matrix, threads int) error {
+	return t.Classifier.Logits(ctx, t.prepare(comments, threads), out, threads)
 }
 
 // Files gives the checkpoint's files as they are mapped, so they last only as long as t is reachable.
 func (t *transformerNeural) Files() model.Files {
 	files := model.Files{}
 	for name, file := range t.opened {
-		files[checkpointFolder+name] = file.Bytes()
+		files[name] = file.Bytes()
 	}
 	return files
+}
+
+type transformerEmbedder struct {
+	*transformer.Embedder
+	preparer
+}
+
+func embedTransformer(r Recipe, from source, text *normalize.Normalizer) (model.Embedder, error) {
+	files, err := from.transformer(r)
+	if err != nil {
+		return nil, err
+	}
+	e, err := transformer.LoadEmbedder(files, *r.Transformer, from.threads)
+	if err != nil {
+		return nil, err
+	}
+	return transformerEmbedder{e, preparer{text: text}}, nil
+}
+
+func (e transformerEmbedder) Embed(ctx context.Context, comments []model.Comment, out []float32, threads int) error {
+	return e.Embedder.Embed(ctx, e.prepare(comments, threads), out, threads)
+}
+
+// transformer finds a transformer's files. An adapter's base is a copy that the model holds, or else on the hub.
+func (s source) transformer(r Recipe) (files transformer.Source, err error) {
+	files = transformer.Source{Folder: s.checkpoint, Base: s.base, Head: r.head()}
+	if t := r.Transformer; t.Adapter.Rank > 0 && files.Base == nil {
+		files.Base, err = s.hub(t.Checkpoint + "@" + t.Commit)
+	}
+	return files, err
 }
 
 // recorder holds on to each file that is opened through it. Those are all that a copy of the
 // model needs, and they can still be saved once their folder has been replaced or removed.
 type recorder struct {
 	folder fs.FS
+	// prefix is the folder's place in a model's.
+	prefix string
 	opened map[string]*mapped.File
 }
 
 func (r recorder) Open(name string) (fs.File, error) {
-	if r.opened[name] == nil {
+	if r.opened[r.prefix+name] == nil {
 		file, err := mapped.Open(r.folder, name)
 		if err != nil {
 			return nil, err
 		}
-		r.opened[name] = file
+		r.opened[r.prefix+name] = file
 	}
 	return r.folder.Open(name)
+}
+
+// addedTokens lists the recipe's own, and those that its text steps write.
+func (r Recipe) addedTokens() []string {
+	tokens := slices.Clone(r.Transformer.AddedTokens)
+	for _, token := range placeholders(r.Text) {
+		if !slices.Contains(tokens, token) {
+			tokens = append(tokens, token)
+		}
+	}
+	return tokens
 }

@@ -5,12 +5,15 @@ import (
 	"io"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/vbauerster/mpb/v8"
 	"github.com/vbauerster/mpb/v8/decor"
 	"golang.org/x/term"
 
+	"github.com/tameez/tameez/internal/model"
+	"github.com/tameez/tameez/internal/model/dataset"
 	"github.com/tameez/tameez/internal/screen"
 	"github.com/tameez/tameez/internal/workflow"
 )
@@ -28,6 +31,9 @@ type console struct {
 	bars  *mpb.Progress
 	bar   *mpb.Bar
 	stage string
+	// status is shown after a training run's bar, and lastLine is when it was printed in place of one.
+	status   atomic.Value
+	lastLine time.Time
 }
 
 // newConsole shows no bar beside a pipe, whose reader may be writing to the same terminal.
@@ -52,11 +58,33 @@ func (c *console) warn(lines ...string) {
 }
 
 func (c *console) voice() workflow.Voice {
-	return workflow.Voice{Note: c.note, Warn: func(line string) { c.warn(line) }, Progress: c.progress}
+	return workflow.Voice{Note: c.note, Warn: func(line string) { c.warn(line) }, Progress: c.progress, Pulse: c.pulse, Download: c.download}
 }
 
 // progress shows how far a stage has come.
 func (c *console) progress(stage string, done, total int) {
+	c.show(stage, done, total, func() decor.Decorator { return decor.AverageETA(decor.ET_STYLE_GO) })
+}
+
+// pulse shows how training stands: on a bar or, for a log, in a line now and then.
+func (c *console) pulse(p model.Pulse) {
+	const steps, firstLine, betweenLines = 10_000, 10 * time.Second, time.Minute
+	status := fmt.Sprintf("epoch %.2f, loss %.3f, %s tokens/s, %s left", p.Epoch, p.Loss, dataset.Thousands(int(p.TokensPerSecond)), p.Left.Round(time.Second))
+	if c.lastLine.IsZero() {
+		c.lastLine = time.Now().Add(firstLine - betweenLines)
+	}
+	if !c.showBars && time.Since(c.lastLine) >= betweenLines {
+		c.lastLine = time.Now()
+		c.note(fmt.Sprintf("training %.0f%%: %s", 100*p.Done, status))
+	}
+	c.status.Store(status)
+	c.show("training", int(p.Done*steps), steps, func() decor.Decorator {
+		return decor.Any(func(decor.Statistics) string { return c.status.Load().(string) })
+	})
+}
+
+// show moves a stage's bar, which is followed by its percentage and by the tail.
+func (c *console) show(stage string, done, total int, tail func() decor.Decorator) {
 	if !c.showBars || total <= 0 || time.Since(c.began) < quietStart {
 		return
 	}
@@ -67,7 +95,7 @@ func (c *console) progress(stage string, done, total int) {
 		c.stage, c.bars = stage, mpb.New(mpb.WithOutput(c.out), mpb.WithWidth(40))
 		c.bar = c.bars.AddBar(int64(total), mpb.BarRemoveOnComplete(),
 			mpb.PrependDecorators(decor.Name(stage)),
-			mpb.AppendDecorators(decor.Percentage(decor.WCSyncSpaceR), decor.AverageETA(decor.ET_STYLE_GO)))
+			mpb.AppendDecorators(decor.Percentage(decor.WCSyncSpaceR), tail()))
 	}
 	c.bar.SetCurrent(int64(done))
 }

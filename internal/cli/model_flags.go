@@ -20,10 +20,20 @@ type openFlags struct {
 	options             catalog.Options
 }
 
-func (f *openFlags) declare(flags *pflag.FlagSet, about string) {
+func precisions() (names []string) {
 	for _, precision := range cpu.Precisions {
-		f.precision.options = append(f.precision.options, string(precision))
+		names = append(names, string(precision))
 	}
+	return names
+}
+
+// options opens a model as it was saved.
+func (a *app) options() catalog.Options {
+	return catalog.Options{Threads: a.threads, Progress: a.download, Note: a.note}
+}
+
+func (f *openFlags) declare(flags *pflag.FlagSet, about string) {
+	f.precision.options = precisions()
 	f.longText.options = []string{string(transformer.Windows), string(transformer.Cut)}
 	flags.StringVar(&f.name, "model", "", "the model's `DIR`, or a checkpoint's ORG/NAME[@REVISION] on the Hugging Face hub"+about)
 	flags.Var(&f.precision, "precision", "the numbers that a transformer computes in (default int8, or as saved)")

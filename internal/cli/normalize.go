@@ -40,7 +40,7 @@ func (a *app) normalizeCommand() *cobra.Command {
 			var from *catalog.Model
 			words := lexicon.Builtin()
 			if chosen.name != "" {
-				if from, err = catalog.OpenSaved(chosen.name); err != nil {
+				if from, err = catalog.OpenSaved(ctx, chosen.name, a.options()); err != nil {
 					return err
 				}
 				words = from.Lexicon()

@@ -4,12 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tameez/tameez/internal/catalog"
+	"github.com/tameez/tameez/internal/engine/cpu"
 	"github.com/tameez/tameez/internal/model/dataset"
+	"github.com/tameez/tameez/internal/train/loop"
 	"github.com/tameez/tameez/internal/workflow"
 )
 
@@ -19,6 +22,8 @@ type trainFlags struct {
 	recipe                      recipeFlags
 	words                       wordFlags
 	format                      *choice
+	precision                   choice
+	resume                      bool
 	tableFlags
 }
 
@@ -30,6 +35,7 @@ func (a *app) trainCommand() *cobra.Command {
 		Long: `Train a model on labelled comments, and report how it does on rows that it never saw.
 Without --val, the rows are split 80/10/10 for training, choosing settings and testing.`,
 		Example: `  tameez train labelled.csv --out model
+  tameez train labelled.csv --recipe minilm --set train.max_time=10m --out model
   tameez train few.csv --from builtin --out model
   tameez train train.csv --val val.csv --test test.csv --map hate=abusive --map offensive=abusive --out model`,
 		Args: needsFiles,
@@ -39,6 +45,9 @@ Without --val, the rows are split 80/10/10 for training, choosing settings and t
 	flags.StringVar(&f.out, "out", "", "the `DIR` to save the model as; it may replace another model, and nothing else")
 	f.recipe.declare(flags)
 	flags.StringVar(&f.from, "from", "", "go on from the model in `DIR`, or from builtin")
+	flags.BoolVar(&f.resume, "resume", false, "go on with a transformer's run that was broken off; repeat the rest of its command")
+	f.precision.options = precisions()
+	flags.Var(&f.precision, "precision", "the numbers that a transformer scores in and, but for int8, trains in (default int8 if it does no harm)")
 	flags.StringVar(&f.val, "val", "", "a `FILE` to choose settings and thresholds on")
 	flags.StringVar(&f.test, "test", "", "a `FILE` to report on")
 	flags.StringVar(&f.split, "split", "", "the `SHARES` of train/val/test (default 80/10/10)")
@@ -55,14 +64,35 @@ Without --val, the rows are split 80/10/10 for training, choosing settings and t
 }
 
 func (a *app) train(ctx context.Context, f *trainFlags, files []string) error {
-	if err := f.settle(); err != nil {
+	if err := a.settle(ctx, f); err != nil {
 		return err
 	}
 	if err := catalog.CheckTarget(f.out); err != nil {
 		return err
 	}
 	r := &f.request
-	r.Plan.Threads, r.Voice = a.threads, a.voice()
+	r.Plan.Threads, r.Voice, r.Began = a.threads, a.voice(), a.began
+	if !r.Recipe.Resumable() {
+		return a.trainAndSave(ctx, f, files)
+	}
+	keepHeapTight()
+	dir := filepath.Clean(f.out) + unfinishedSuffix
+	var err error
+	if r.Folder, err = loop.OpenFolder(dir, f.resume); err != nil {
+		return err
+	}
+	defer r.Folder.Close()
+	if err = a.trainAndSave(ctx, f, files); ctx.Err() != nil && r.Folder.Resumable() {
+		a.note(fmt.Sprintf("the run is kept in %s: repeat the command with --resume to go on", dir))
+	}
+	return err
+}
+
+// unfinishedSuffix makes the name of a run's folder from that of its model.
+const unfinishedSuffix = ".unfinished"
+
+func (a *app) trainAndSave(ctx context.Context, f *trainFlags, files []string) error {
+	r := &f.request
 	if err := a.loadParts(ctx, f, files); err != nil {
 		return err
 	}
@@ -73,6 +103,9 @@ func (a *app) train(ctx context.Context, f *trainFlags, files []string) error {
 	if err := a.save(ctx, trained.Model, f.out); err != nil {
 		return err
 	}
+	if r.Folder != nil {
+		r.Folder.Clear()
+	}
 	a.note(fmt.Sprintf("saved the model as %s after %.1f s", f.out, time.Since(a.began).Seconds()))
 	if trained.Part == "val" {
 		a.warn("these figures are from the rows that settings were chosen on, so they flatter the model; --test gives fair ones")
@@ -81,7 +114,7 @@ func (a *app) train(ctx context.Context, f *trainFlags, files []string) error {
 }
 
 // settle fills the request with all that the flags say, before any rows are read.
-func (f *trainFlags) settle() (err error) {
+func (a *app) settle(ctx context.Context, f *trainFlags) (err error) {
 	r := &f.request
 	if r.Choices.Map, err = f.labelMap(); err != nil {
 		return err
@@ -95,7 +128,7 @@ func (f *trainFlags) settle() (err error) {
 		}
 	}
 	if f.from != "" {
-		if r.From, err = catalog.OpenSaved(f.from); err != nil {
+		if r.From, err = catalog.OpenSaved(ctx, f.from, a.options()); err != nil {
 			return err
 		}
 		f.Want.FindContext = r.From.ContextColumn != ""
@@ -103,6 +136,10 @@ func (f *trainFlags) settle() (err error) {
 	if r.Recipe, err = f.recipe.resolve(r.From); err != nil {
 		return err
 	}
+	if !r.Recipe.Resumable() && (f.resume || f.precision.value != "") {
+		return usage(errors.New("--resume and --precision apply only to a neural network: leave them out, or choose a recipe such as minilm"))
+	}
+	r.Recipe.SetPrecision(cpu.Precision(f.precision.value))
 	r.Terms, r.Allow, err = f.words.read(f.Encoding)
 	return err
 }

@@ -14,13 +14,18 @@ type Comment struct {
 	Meta     map[string]string
 }
 
-// Predictor is the learnt part of a model: comments in, uncalibrated logits out.
-// Calibration, thresholds and labels are the same for every model and stay outside.
-type Predictor interface {
+// Scorer takes comments in, and gives uncalibrated logits.
+type Scorer interface {
 	// Logits fills one row of out for each comment, on at most threads cores.
 	// It is safe for concurrent use, and a row never depends on its neighbours.
 	Logits(ctx context.Context, comments []Comment, out Matrix, threads int) error
 	Cost() Cost
+}
+
+// Predictor is the learnt part of a model.
+// Calibration, thresholds and labels are the same for every model and stay outside.
+type Predictor interface {
+	Scorer
 	// Files gives what the model folder must keep, by file name.
 	Files() Files
 }
@@ -77,30 +82,4 @@ func Pick[T any](items []T, at []int) []T {
 		picked[i] = items[from]
 	}
 	return picked
-}
-
-// Job is what a training run gets besides its data.
-type Job struct {
-	Task    Task
-	Seed    uint64
-	Threads int
-	// ClassWeights says, for each output, how much more a yes counts than a no.
-	ClassWeights []float64
-	// Progress may be nil.
-	Progress func(stage string, done, total int)
-}
-
-// Report passes progress on to whoever listens.
-func (j Job) Report(stage string, done, total int) {
-	if j.Progress != nil {
-		j.Progress(stage, done, total)
-	}
-}
-
-// Trial is one entry of a training history: a setting or an epoch, and how it did.
-type Trial struct {
-	Name    string  `json:"name"`
-	Steps   int     `json:"steps"`
-	ValLoss float64 `json:"val_loss"`
-	Chosen  bool    `json:"chosen,omitempty"`
 }

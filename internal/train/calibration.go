@@ -91,6 +91,17 @@ func HeldOutLoss(kind model.Kind, logits model.Matrix, held model.Examples) floa
 	return loss
 }
 
+// Loss is the mean log loss of logits as they are, for a row or, of several labels, for each.
+func Loss(kind model.Kind, logits model.Matrix, held model.Examples) float64 {
+	asTheyAre := slices.Repeat(Calibration{{Slope: 1}}, logits.Columns)
+	withPull, _ := asTheyAre.loss(kind, logits, held)
+	pull, _ := asTheyAre.loss(kind, logits, model.Examples{})
+	if kind == model.ManyClasses {
+		return (withPull - pull) / float64(held.Len())
+	}
+	return (withPull - pull) / float64(len(logits.Data))
+}
+
 // fitLines takes Newton steps on each output's line, and halves a step that does not help.
 func fitLines(kind model.Kind, logits model.Matrix, held model.Examples) (Calibration, float64) {
 	const maxTries, settled = 100, 1e-5

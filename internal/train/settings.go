@@ -9,6 +9,7 @@ import (
 
 	"github.com/tameez/tameez/internal/model"
 	"github.com/tameez/tameez/internal/model/dataset"
+	"github.com/tameez/tameez/internal/train/loop"
 )
 
 // Settings is the part of a recipe that applies to every kind of model.
@@ -22,6 +23,11 @@ type Settings struct {
 	// DropDuplicates and DropEmpty thin the training rows.
 	DropDuplicates bool `yaml:"drop_duplicates" json:"drop_duplicates"`
 	DropEmpty      bool `yaml:"drop_empty" json:"drop_empty"`
+
+	// BestBy is loss, or the metric by which a neural network's best weights are chosen.
+	BestBy string `yaml:"best_by" json:"best_by,omitempty"`
+	// Settings is for neural networks too.
+	loop.Settings `yaml:",inline"`
 }
 
 // balancing gives the power of the inverse class frequency for each named weighting.
@@ -39,6 +45,21 @@ func (s Settings) Validate() error {
 		return fmt.Errorf("train.class_weights is %q, and must be none, sqrt, balanced or a list such as hate=3", s.ClassWeights)
 	}
 	return nil
+}
+
+// ValidateLoop names a setting that a neural network cannot be trained with.
+func (s Settings) ValidateLoop() error {
+	if goals := []string{"loss", "accuracy", "balanced_accuracy", "f1", "macro_f1", "weighted_f1", "auc"}; !slices.Contains(goals, s.BestBy) {
+		return fmt.Errorf("train.best_by is %q, and must be one of %s", s.BestBy, goals)
+	}
+	return s.Settings.Validate()
+}
+
+// Settle calibrates on held-out rows and chooses thresholds. It turns their logits into scores.
+func (s Settings) Settle(task model.Task, logits model.Matrix, held model.Examples) (Calibration, model.Decision) {
+	calibration := Calibrate(task.Kind, logits, held)
+	calibration.Apply(task.Kind, logits)
+	return calibration, Decide(task, s.ThresholdGoal, logits, held)
 }
 
 // Weights says, for each output, how much more a yes counts than a no.

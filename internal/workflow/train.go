@@ -8,12 +8,14 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/tameez/tameez/internal/catalog"
 	"github.com/tameez/tameez/internal/doctor"
 	"github.com/tameez/tameez/internal/model"
 	"github.com/tameez/tameez/internal/model/dataset"
 	"github.com/tameez/tameez/internal/text/lexicon"
+	"github.com/tameez/tameez/internal/train/loop"
 )
 
 // DefaultShares is the split that is used when none is given.
@@ -31,6 +33,11 @@ type TrainRequest struct {
 	From   *catalog.Model
 	Terms  []lexicon.Term
 	Allow  []string
+
+	// Folder keeps a neural network's state while it trains, and may be nil.
+	Folder *loop.Folder
+	// Began is when a time budget starts to run.
+	Began time.Time
 
 	Voice
 }
@@ -55,8 +62,10 @@ func Train(ctx context.Context, r TrainRequest) (Trained, error) {
 	if len(r.Terms)+len(r.Allow) > 0 {
 		words = words.With(r.Terms, r.Allow)
 	}
+	job := r.job()
+	job.Task, job.Seed, job.Threads, job.Began = task, r.Plan.Seed, r.Plan.Threads, r.Began
 	m, err := catalog.Train(ctx, catalog.Training{
-		Job:    model.Job{Task: task, Seed: r.Plan.Seed, Threads: r.Plan.Threads, Progress: r.Progress},
+		Job: job, Folder: r.Folder, Download: r.Download, ScoredLater: parts[1].Len() + parts[2].Len(),
 		Recipe: r.Recipe, Train: parts[0].Examples, Val: parts[1].Examples, Lexicon: words, From: r.From,
 		Shuffled: r.Val == nil && !r.Plan.ByTime && !slices.ContainsFunc(r.Data.Rows, func(row dataset.Row) bool { return row.Group != "" }),
 	})

@@ -31,15 +31,15 @@ func readHead(folder fs.FS) (*arch.Config, error) {
 	return config, err
 }
 
-// Classifier is a checkpoint with its own head. It is safe for concurrent use.
+// Classifier is a checkpoint with a head. It is safe for concurrent use.
 type Classifier struct {
 	*network
 	contests []contest
 }
 
 // LoadClassifier opens a checkpoint whose Labels are those of task, in any order.
-func LoadClassifier(folder fs.FS, s Settings, task model.Task, threads int) (*Classifier, error) {
-	config, err := readHead(folder)
+func LoadClassifier(from Source, s Settings, task model.Task, threads int) (*Classifier, error) {
+	config, err := readHead(from.Folder)
 	if err != nil {
 		return nil, err
 	}
@@ -47,15 +47,14 @@ func LoadClassifier(folder fs.FS, s Settings, task model.Task, threads int) (*Cl
 	if c.contests, err = contestsOf(task, config.Labels, s.Harms); err != nil {
 		return nil, err
 	}
-	if c.network, err = newNetwork(folder, config.Input, s, 0); err != nil {
+	if c.network, err = newNetwork(from.Folder, config.Input, s, 0); err != nil {
 		return nil, err
 	}
-	frame, _ := c.tokenizer.Frame(nil, nil, nil, nil, false)
-	out, err := config.Classifier(frame)
+	g, err := from.classifier(config, c.vocabulary)
 	if err != nil {
 		return nil, err
 	}
-	return c, c.compile(config, out, folder, threads)
+	return c, c.compile(config, g, from, threads)
 }
 
 // Logits fills a row of out for each comment, which is read with its context if it has any.

@@ -23,7 +23,7 @@ func must(t testing.TB, err error) {
 
 func classifier(t testing.TB, folder modeltest.Checkpoint, s Settings) *Classifier {
 	t.Helper()
-	c, err := LoadClassifier(folder, s, twoClasses, 0)
+	c, err := LoadClassifier(Source{Folder: folder}, s, twoClasses, 0)
 	must(t, err)
 	return c
 }
@@ -80,7 +80,7 @@ func TestLoadRefuses(t *testing.T) {
 		`"skip"`:                 {modeltest.TwoClasses(), Settings{LongText: "skip"}},
 	} {
 		delete(c.folder, "model.safetensors") // each is known without the weights
-		if _, err := LoadClassifier(c.folder, c.Settings, twoClasses, 0); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := LoadClassifier(Source{Folder: c.folder}, c.Settings, twoClasses, 0); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

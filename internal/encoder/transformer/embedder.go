@@ -2,7 +2,6 @@ package transformer
 
 import (
 	"context"
-	"io/fs"
 	"math"
 	"strings"
 
@@ -17,23 +16,23 @@ type Embedder struct {
 }
 
 // LoadEmbedder opens any checkpoint. One that names no pooling gives the mean of its tokens.
-func LoadEmbedder(folder fs.FS, s Settings, threads int) (*Embedder, error) {
-	config, err := arch.ReadConfig(folder)
+func LoadEmbedder(from Source, s Settings, threads int) (*Embedder, error) {
+	config, err := arch.ReadConfig(from.Folder)
 	if err != nil {
 		return nil, err
 	}
 	e := &Embedder{}
-	if e.sentence, err = arch.ReadSentence(folder); err != nil {
+	if e.sentence, err = arch.ReadSentence(from.Folder); err != nil {
 		return nil, err
 	}
 	out, err := config.Embedder(e.sentence)
 	if err != nil {
 		return nil, err
 	}
-	if e.network, err = newNetwork(folder, config.Input, s, e.sentence.MaxTokens); err != nil {
+	if e.network, err = newNetwork(from.Folder, config.Input, s, e.sentence.MaxTokens); err != nil {
 		return nil, err
 	}
-	return e, e.compile(config, out, folder, threads)
+	return e, e.compile(config, graph{out, out}, from, threads)
 }
 
 // Width is the number of values in a vector.

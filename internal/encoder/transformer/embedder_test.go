@@ -13,7 +13,7 @@ import (
 )
 
 func embed(t *testing.T, folder modeltest.Checkpoint, long LongText, comments ...model.Comment) [][]float32 {
-	e, err := LoadEmbedder(folder, Settings{Precision: cpu.Float32, LongText: long}, 0)
+	e, err := LoadEmbedder(Source{Folder: folder}, Settings{Precision: cpu.Float32, LongText: long}, 0)
 	must(t, err)
 	out := make([]float32, len(comments)*e.Width())
 	must(t, e.Embed(t.Context(), comments, out, 0))

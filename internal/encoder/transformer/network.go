@@ -1,5 +1,6 @@
 // Package transformer runs a Hugging Face checkpoint on comments: it packs their tokens into
-// batches, reads a long text in windows, and gives logits or vectors.
+// batches, reads a long text in windows, and gives logits or vectors. It also readies a
+// checkpoint for training, and writes the result.
 package transformer
 
 import (
@@ -14,7 +15,6 @@ import (
 
 	"github.com/tameez/tameez/internal/encoder/transformer/arch"
 	"github.com/tameez/tameez/internal/engine/cpu"
-	"github.com/tameez/tameez/internal/engine/tensor"
 	"github.com/tameez/tameez/internal/model"
 	"github.com/tameez/tameez/internal/text/tokenize"
 )
@@ -39,7 +39,11 @@ func newNetwork(folder fs.FS, in arch.Input, s Settings, usual int) (*network, e
 	if err != nil {
 		return nil, err
 	}
-	n := &network{}
+	return networkOf(tokenizer, in, s, usual)
+}
+
+func networkOf(tokenizer *tokenize.Tokenizer, in arch.Input, s Settings, usual int) (n *network, err error) {
+	n = &network{}
 	if n.vocabulary, err = newVocabulary(tokenizer, in); err != nil {
 		return nil, err
 	}
@@ -53,13 +57,17 @@ func newNetwork(folder fs.FS, in arch.Input, s Settings, usual int) (*network, e
 	return n, nil
 }
 
-func (n *network) compile(config *arch.Config, out *tensor.Tensor, folder fs.FS, threads int) error {
-	weights, err := config.Bind(out, folder)
+func (n *network) compile(config *arch.Config, g graph, from Source, threads int) error {
+	m, err := newMethod(n.settings, config)
 	if err != nil {
 		return err
 	}
-	n.width = out.Width
-	n.program, err = cpu.Compile(out, weights, cpu.Options{Precision: n.settings.Precision, Threads: threads})
+	weights, err := from.bind(m, g, n.idsOf(n.settings.AddedTokens))
+	if err != nil {
+		return err
+	}
+	n.width = g.out.Width
+	n.program, err = cpu.Compile(g.out, weights, cpu.Options{Precision: n.settings.Precision, Threads: threads})
 	return err
 }
 

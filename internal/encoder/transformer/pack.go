@@ -2,13 +2,14 @@ package transformer
 
 import (
 	"context"
-	"errors"
 	"math"
 	"slices"
 	"time"
 
+	"github.com/tameez/tameez/internal/engine/cpu"
 	"github.com/tameez/tameez/internal/engine/tensor"
 	"github.com/tameez/tameez/internal/model"
+	"github.com/tameez/tameez/internal/text/tokenize"
 )
 
 // batchTokens is enough to keep the engine's threads evenly busy.
@@ -62,19 +63,26 @@ func (n *network) run(ctx context.Context, comments []model.Comment, threads int
 	return nil
 }
 
-// pack adds each window of a comment to the batch, with the start of its context.
-func (p *packer) pack(ctx context.Context, number int, comment *model.Comment, threads int, g gather) error {
+// start begins to read a comment. It gives the start of its context, and the room that a window has beside that.
+func (p *packer) start(comment *model.Comment) (context []tokenize.Token, room int, pair bool) {
 	p.text.start(comment.Text)
 	p.context.start(comment.Context)
-	pair := len(p.context.first(1)) > 0
-	room := p.settings.Window - p.tokenizer.Overhead(pair)
+	pair = len(p.context.first(1)) > 0
+	room = p.settings.Window - p.tokenizer.Overhead(pair)
 	// The context gets what the comment leaves. Windows lose nothing by making room, so there it gets a quarter at least.
 	spare := room - len(p.text.first(room))
 	if p.settings.LongText == Windows {
 		spare = max(spare, room/4)
 	}
-	context, at := p.context.first(spare), place{number, 0}
-	for window := range p.text.windows(room - len(context)) {
+	context = p.context.first(spare)
+	return context, room - len(context), pair
+}
+
+// pack adds each window of a comment to the batch.
+func (p *packer) pack(ctx context.Context, number int, comment *model.Comment, threads int, g gather) error {
+	context, room, pair := p.start(comment)
+	at := place{number, 0}
+	for window := range p.text.windows(room) {
 		p.frame(&p.batch, window, context, pair)
 		p.places = append(p.places, at)
 		if len(p.batch.IDs) >= batchTokens {
@@ -89,7 +97,15 @@ func (p *packer) pack(ctx context.Context, number int, comment *model.Comment, t
 	return nil
 }
 
-var errNotFinite = errors.New("the model's output is not a number: its weights are damaged, so download or copy it again")
+// notFinite is the engine's cpu.ErrNotFinite, in words for one who scores.
+type notFinite struct{}
+
+func (notFinite) Error() string {
+	return "the model's output is not a number: its weights are damaged, so download or copy it again"
+}
+func (notFinite) Unwrap() error { return cpu.ErrNotFinite }
+
+var errNotFinite error = notFinite{}
 
 func (p *packer) flush(ctx context.Context, threads int, g gather) error {
 	if err := ctx.Err(); err != nil || len(p.places) == 0 {

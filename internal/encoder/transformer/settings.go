@@ -31,6 +31,23 @@ type Settings struct {
 	Window int `yaml:"window" json:"window"`
 	// Harms lists the labels that take their highest score over a text's windows. The others take the mean.
 	Harms []string `yaml:"harms" json:"harms,omitempty"`
+
+	// The rest is for a checkpoint that is trained here.
+
+	// Covers, if above zero, shortens the window to what holds that share of the training rows.
+	Covers float64 `yaml:"covers" json:"covers,omitempty"`
+	// Pairs records that it learnt from comments with context.
+	Pairs bool `yaml:"pairs" json:"pairs,omitempty"`
+	// AddedTokens are kept whole and get embeddings, which train under any method unless FreezeAdded.
+	AddedTokens []string `yaml:"added_tokens" json:"added_tokens,omitempty"`
+	FreezeAdded bool     `yaml:"freeze_added" json:"freeze_added,omitempty"`
+	// Dropout replaces the checkpoint's own rates.
+	Dropout *float32 `yaml:"dropout" json:"dropout,omitempty"`
+	// FrozenLayers is a number, half or all: so many of the lowest layers do not train, and then neither do the embeddings.
+	FrozenLayers string  `yaml:"frozen_layers" json:"frozen_layers,omitempty"`
+	Adapter      Adapter `yaml:"adapter" json:"adapter,omitzero"`
+	// Quantise is none, or nf4 for the layers' matrices that do not train.
+	Quantise string `yaml:"quantise" json:"quantise,omitempty"`
 }
 
 const (
@@ -50,7 +67,7 @@ func (s Settings) Validate() error {
 	case s.Window != 0 && s.Window < minWindow:
 		return fmt.Errorf("the window is %d tokens, and must be at least %d", s.Window, minWindow)
 	}
-	return nil
+	return s.validateMethod()
 }
 
 // settle fills in the defaults, for a checkpoint that can read most tokens at once and was made for usual.

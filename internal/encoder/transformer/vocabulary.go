@@ -18,6 +18,9 @@ type vocabulary struct {
 	filler int32
 }
 
+// spareTokens counts the tokens for padding and masking, which a model may lack.
+const spareTokens = 2
+
 // newVocabulary refuses a tokenizer that was made for another model.
 func newVocabulary(tokenizer *tokenize.Tokenizer, in arch.Input) (vocabulary, error) {
 	v := vocabulary{tokenizer: tokenizer, ids: int32(in.Vocab), types: int32(max(in.Types, 1))}

@@ -3,7 +3,6 @@
 package safetensors
 
 import (
-	"bytes"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
@@ -56,9 +55,7 @@ func Put[T Element](f *File, name string, values []T, shape ...int) {
 
 // Bytes encodes the file.
 func (f *File) Bytes() []byte {
-	header, _ := json.Marshal(f.entries) // strings and integers always encode
-	header = append(header, bytes.Repeat([]byte{' '}, -len(header)&7)...)
-	return slices.Concat(binary.LittleEndian.AppendUint64(nil, uint64(len(header))), header, f.data)
+	return slices.Concat(header(f.entries), f.data)
 }
 
 // Parse reads a file's header. Tensors are checked when they are taken.

@@ -55,6 +55,9 @@ func FromNames(names []string, several bool, choices Choices) (n Named, err erro
 
 var errHarmlessOfFew = errors.New("--harmless is for three or more classes; of two, name the other with --positive")
 
+// Harms lists the labels of a task that hold for a whole text as soon as they hold for a part of it.
+func Harms(t model.Task) []string { return harmsOf(t, false) }
+
 // harmsOf goes by the labels' names and, where those do not say, by what the task flags.
 func harmsOf(t model.Task, chosen bool) []string {
 	where := func(holds func(label string) bool) []string {

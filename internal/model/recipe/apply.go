@@ -31,7 +31,7 @@ func applySection(section reflect.Value, mapping *yaml.Node, prefix string, root
 			return fmt.Errorf("%s%s is given twice", place, path)
 		}
 		seen[path] = true
-		field := section.Field(at)
+		field := section.FieldByIndex(fieldsOf(section.Type())[at].Index)
 		if field.Kind() == reflect.Pointer { // a section that only some recipes have
 			if field.IsNil() {
 				field.Set(reflect.New(field.Type().Elem()))
@@ -60,10 +60,15 @@ func applyValue(field reflect.Value, value *yaml.Node) bool {
 	return value.Decode(field.Addr().Interface()) == nil
 }
 
+// fieldsOf lists a struct's fields, with those of an embedded struct in its place.
+func fieldsOf(section reflect.Type) []reflect.StructField {
+	return slices.DeleteFunc(reflect.VisibleFields(section), func(f reflect.StructField) bool { return f.Anonymous })
+}
+
 // keysOf lists a struct's keys in the order of its fields.
 func keysOf(section reflect.Type) []string {
 	var keys []string
-	for field := range section.Fields() {
+	for _, field := range fieldsOf(section) {
 		key, _, _ := strings.Cut(field.Tag.Get("yaml"), ",")
 		keys = append(keys, key)
 	}
@@ -73,7 +78,7 @@ func keysOf(section reflect.Type) []string {
 // suggestKey also finds a key that is right but stands in the wrong section.
 func suggestKey(key string, known []string, prefix string, root reflect.Type) string {
 	for i, name := range keysOf(root) {
-		section := root.Field(i).Type
+		section := fieldsOf(root)[i].Type
 		if section.Kind() == reflect.Pointer {
 			section = section.Elem()
 		}
@@ -90,6 +95,8 @@ func describe(t reflect.Type) string {
 		return "true or false"
 	case reflect.Int:
 		return "a whole number"
+	case reflect.Int64:
+		return "a length of time, such as 90s, 20m or 1h30m"
 	case reflect.Float32, reflect.Float64:
 		return "a number"
 	case reflect.Slice:

@@ -1,0 +1,59 @@
+package catalog
+
+import (
+	"bytes"
+	"cmp"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/tameez/tameez/internal/encoder/transformer/arch"
+	"github.com/tameez/tameez/internal/engine/nn"
+	"github.com/tameez/tameez/internal/engine/tensor"
+	"github.com/tameez/tameez/internal/hub/safetensors"
+	"github.com/tameez/tameez/internal/model/modeltest"
+)
+
+const tinyBERT = `"hidden_size": 48, "intermediate_size": 48, "num_hidden_layers": 2, "num_attention_heads": 2`
+
+// tinyConfigs gives a recipe's checkpoint a stand-in of the same architecture. The rest are BERTs.
+var tinyConfigs = map[string]string{
+	"FacebookAI/xlm-roberta-base": `"model_type": "xlm-roberta", "type_vocab_size": 1, "pad_token_id": 0, ` + tinyBERT,
+	"microsoft/mpnet-base":        `"model_type": "mpnet", ` + tinyBERT,
+	"microsoft/deberta-v3-small":  `"model_type": "deberta-v2", "pooler_hidden_size": 48, "relative_attention": true, "pos_att_type": "p2c|c2p", ` + tinyBERT,
+	"sarvamai/sarvam-1":           `"model_type": "llama", ` + tinyBERT,
+	"facebook/mbart-large-50": `"model_type": "mbart", "d_model": 48, "pad_token_id": 0, "eos_token_id": 3, "encoder_layers": 1, "decoder_layers": 1,
+		"encoder_attention_heads": 2, "decoder_attention_heads": 2, "encoder_ffn_dim": 48, "decoder_ffn_dim": 48`,
+}
+
+// tinyCheckpoint writes an untrained encoder that has the words of modeltest.Rows in its vocabulary.
+func tinyCheckpoint(t testing.TB, like string) string {
+	files := modeltest.TwoClasses()
+	files["config.json"].Data = []byte(`{"vocab_size": 39, "max_position_embeddings": 32, ` + cmp.Or(tinyConfigs[like], `"model_type": "bert", `+tinyBERT) + `}`)
+	config, err := arch.ReadConfig(files)
+	must(t, err)
+	out := config.Encoder()
+	var tensors []safetensors.Source
+	for _, p := range tensor.Params(out) {
+		tensors = append(tensors, safetensors.Source{Name: p.Name, Shape: p.Shape, Read: nn.Init{Deviation: 0.08}.Fresh(out, p).Read})
+	}
+	var weights bytes.Buffer
+	must(t, safetensors.Write(&weights, tensors))
+	files["model.safetensors"].Data = weights.Bytes()
+	dir := filepath.Join(t.TempDir(), "tiny")
+	must(t, os.CopyFS(dir, files))
+	return dir
+}
+
+// shrink fits a transformer's recipe to a tiny checkpoint and a few hundred rows, and keeps its method.
+func shrink(t testing.TB, r *Recipe) {
+	s := r.Transformer
+	s.Checkpoint, s.Window, s.Dropout = tinyCheckpoint(t, s.Checkpoint), 24, new(float32(0.02))
+	if s.FrozenLayers == "9" {
+		s.FrozenLayers = "1"
+	}
+	r.Neural.Hidden, r.Train.Rate, r.Train.Batch, r.Train.Epochs = 32, 4e-3, 16, 6
+	if s.FrozenLayers == "all" { // a head on random features is slow to learn
+		r.Train.Rate, r.Train.Epochs = 1e-2, 30
+	}
+}

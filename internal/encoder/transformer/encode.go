@@ -1,0 +1,41 @@
+package transformer
+
+import (
+	"math"
+	"slices"
+
+	"github.com/tameez/tameez/internal/engine/tensor"
+	"github.com/tameez/tameez/internal/model"
+)
+
+// Encode gives the tokens to train on, and counts the comments that do not fit. A label belongs
+// to a whole text and not to each part of it, so only the first window is learnt from.
+// If the window is to cover a share of the rows, it is settled here.
+func (t *Tuning) Encode(comments []model.Comment) (texts *tensor.Batch, long int) {
+	texts, long = t.firstWindows(comments)
+	if t.settings.Covers == 0 {
+		return texts, long
+	}
+	lengths := make([]int, len(comments))
+	for i := range lengths {
+		from, to := texts.Span(i)
+		lengths[i] = to - from
+	}
+	slices.Sort(lengths)
+	covering := lengths[int(math.Ceil(t.settings.Covers*float64(len(lengths))))-1]
+	t.settings.Window = max(covering, minWindow, t.tokenizer.Overhead(true)+minRoom)
+	return t.firstWindows(comments)
+}
+
+func (n *network) firstWindows(comments []model.Comment) (texts *tensor.Batch, long int) {
+	p, texts := n.packer(), new(tensor.Batch)
+	defer p.release()
+	for i := range comments {
+		context, room, pair := p.start(&comments[i])
+		if len(p.text.first(room+1)) > room {
+			long++
+		}
+		p.frame(texts, p.text.first(room), context, pair)
+	}
+	return texts, long
+}

@@ -1,0 +1,6 @@
+name: mpnet
+description: MPNet, fine-tuned whole
+base: muril
+
+transformer:
+  checkpoint: microsoft/mpnet-base
