@@ -77,15 +77,17 @@ func (r *run) addTeam(p *Program) {
 	r.teams = append(r.teams, t)
 }
 
-// cut makes jobs of about even size, the same number for each team. It appends the first text
-// of each job, and then the end.
+// cut appends the first text of each job, and then the end. Jobs have about size tokens. For several
+// teams they shrink toward the end, so that the teams finish together.
 func cut(cuts []int, b *tensor.Batch, teams, size int) []int {
-	tokens := len(b.IDs)
-	jobs, last := (tokens+teams*size-1)/(teams*size)*teams, -1
+	const smallest = 48
+	end := 0
 	for text := range b.Ends {
-		from, to := b.Span(text)
-		if job := int(int64(from+to) / 2 * int64(jobs) / int64(tokens)); job != last {
-			cuts, last = append(cuts, text), job
+		if from, to := b.Span(text); (from+to)/2 >= end {
+			left := len(b.IDs) - from
+			if cuts, end = append(cuts, text), from+left/((left+size-1)/size); teams > 1 {
+				end = min(end, from+max(left/(2*teams), smallest))
+			}
 		}
 	}
 	return append(cuts, len(b.Ends))
