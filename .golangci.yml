@@ -1,4 +1,6 @@
 version: "2"
+run:
+  build-tags: [checkpoints]
 linters:
   default: standard
   enable: [errorlint, gocritic, misspell, modernize, nilerr, revive, unconvert, unparam, usetesting]
