@@ -65,7 +65,7 @@ func NewTrainer(loss *tensor.Tensor, weights tensor.Weights, settings Training) 
 	if t.trained == nil {
 		return nil, errors.New("every weight is frozen, so there is nothing to train")
 	}
-	const mostTokens, mostWords = 640, 1 << 28
+	const mostTokens, mostWords = 640, 3 << 27
 	t.jobTokens = int(max(min(mostWords/(t.valueWords(1)-t.valueWords(0)), mostTokens), 1))
 	return t, nil
 }
