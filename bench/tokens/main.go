@@ -90,7 +90,7 @@ func (b *benchmark) printRow(folder string, tally reference.Tally, withHeader bo
 		return err
 	}
 	header := []string{"layout", "tokens", "texts with other ids", "with other offsets", "load, ms", "held, MB", "MB/s"}
-	row := fmt.Sprintf("| %s | %.1f M | %d | %d | %.0f | %.1f | %.0f |", filepath.Base(folder), float64(tally.Tokens)/1e6,
+	row := fmt.Appendf(nil, "| %s | %.1f M | %d | %d | %.0f | %.1f | %.0f |", filepath.Base(folder), float64(tally.Tokens)/1e6,
 		tally.WrongIDs, tally.WrongOffsets, own.loadSeconds*1000, own.heldBytes/1e6, b.megabytes/own.passSeconds)
 	for _, python := range b.pythons {
 		version, seconds, err := timePeer(python, folder, b.textsPath)
@@ -98,12 +98,12 @@ func (b *benchmark) printRow(folder string, tally reference.Tally, withHeader bo
 			return err
 		}
 		header = append(header, "tokenizers "+version+", MB/s", "ratio")
-		row += fmt.Sprintf(" %.1f | %.2f |", b.megabytes/seconds, seconds/own.passSeconds)
+		row = fmt.Appendf(row, " %.1f | %.2f |", b.megabytes/seconds, seconds/own.passSeconds)
 	}
 	if withHeader {
 		fmt.Printf("| %s |\n|%s\n", strings.Join(header, " | "), strings.Repeat("---|", len(header)))
 	}
-	fmt.Println(row)
+	fmt.Println(string(row))
 	return nil
 }
 
