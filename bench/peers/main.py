@@ -121,13 +121,13 @@ def run_part(name: str, plan: Plan) -> None:
         subprocess.run([plan.work / "tokens", "-only", plan.only, plan.data, sys.executable], check=True)
     else:
         # Imported late, as only these parts have PyTorch installed for them.
-        for module in {"transformers": ["speed", "startup"], "precision": ["precision"]}[name]:
+        for module in ["speed", "startup"] if name == "transformers" else [name]:
             importlib.import_module(module).report(plan)
 
 
 def main() -> None:
     plan = read_plan()
-    if "transformers" in plan.parts:
+    if {"transformers", "training"} & set(plan.parts):
         os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:CORES])
     processor = next(line for line in Path("/proc/cpuinfo").read_text().splitlines() if line.startswith("model name"))
     print(f"{len(os.sched_getaffinity(0))} cores of an {processor.partition(': ')[2]}.\n", flush=True)

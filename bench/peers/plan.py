@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 LINEAR_PARTS = ["quality", "scoring", "scale"]
-TRANSFORMER_PARTS = ["transformers", "precision", "tokens"]
+TRANSFORMER_PARTS = ["transformers", "precision", "training", "tokens"]
 
 
 @dataclass
@@ -31,13 +31,14 @@ def read_plan() -> Plan:
     parser.add_argument("data", type=Path, metavar="DATA")
     parser.add_argument("work", type=Path, help=argparse.SUPPRESS)
     parser.add_argument("parts", nargs="*", metavar="PART", default=LINEAR_PARTS, help=", ".join(parts))
-    parser.add_argument("--quick", action="store_true", help="a rough look at transformers or precision")
+    parser.add_argument("--quick", action="store_true", help="a rough look at transformers, precision or training")
     parser.add_argument(
         "--only",
         default="",
         metavar="REGEXP",
         help="the tokenizer layouts to run, or the cells: mbert|minilm|long|avx2/SIDE/arriving|sorted|single "
-        "(such as 'mbert/.*int8/sorted'), start/mbert|xlmr and precision/sentimix|sarc",
+        "(such as 'mbert/.*int8/sorted'), start/mbert|xlmr, precision/sentimix|sarc, training/full|lora/sorted|arriving "
+        "and training/qlora (which 'sorted|arriving' leaves out)",
     )
     plan = Plan(**vars(parser.parse_intermixed_args()))
     if unknown := set(plan.parts) - set(parts):

@@ -5,12 +5,13 @@ A peer is a function from a padded batch to logits, given to serve. bench/transf
 
 import json
 import os
+import re
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Self
 
@@ -34,7 +35,10 @@ Step = Callable[[np.ndarray, np.ndarray, int], np.ndarray]
 @dataclass
 class Answer:
     seconds: float
-    scores: list[dict[str, float]]
+    scores: list[dict[str, float]] = field(default_factory=list)
+    # A worker that trains gives each step's loss, and the number of weights that it trains.
+    losses: list[float] = field(default_factory=list)
+    trained: int = 0
 
 
 class Worker:
@@ -57,6 +61,10 @@ class Worker:
             raise SystemExit(f"{' '.join(map(str, self.process.args))} failed")
         return Answer(**json.loads(line))
 
+    def peak_megabytes(self) -> float:
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) * 1024 / 1e6
+
 
 def padded(rows: list[list[int]]) -> tuple[np.ndarray, np.ndarray]:
     ids, mask = np.zeros((2, len(rows), max(map(len, rows))), np.int64)
@@ -72,6 +80,11 @@ def wait_until_idle() -> None:
         time.sleep(0.01)
         if time.process_time() - before < 0.002:
             return
+
+
+def reply(answer: Answer) -> None:
+    wait_until_idle()
+    print(json.dumps(asdict(answer)), flush=True)
 
 
 def serve(step: Step, checkpoint: Path) -> None:
@@ -91,5 +104,4 @@ def serve(step: Step, checkpoint: Path) -> None:
             logits, *_ = pool.map(stream, [inputs] * streams, [CORES // streams] * streams)
         seconds = time.perf_counter() - start
         scores = [dict(zip(labels, row, strict=True)) for row in softmax(np.concatenate(logits), axis=1).tolist()]
-        wait_until_idle()
-        print(json.dumps(asdict(Answer(seconds, scores))), flush=True)
+        reply(Answer(seconds, scores))

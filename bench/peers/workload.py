@@ -19,9 +19,13 @@ def training_rows(data: Path, name: str) -> list[tuple[str, str]]:
     return [(text, label) for text, label in zip(part.texts, part.labels, strict=True) if text.strip()]
 
 
+def real_rows(plan: Plan) -> list[tuple[str, str]]:
+    rows = [row for name in ("sharechat", "macd-hi") for row in training_rows(plan.data, name)]
+    return random.Random(1).sample(rows, 256 if plan.quick else 2048)
+
+
 def real_texts(plan: Plan) -> list[str]:
-    texts = [text for name in ("sharechat", "macd-hi") for text, _ in training_rows(plan.data, name)]
-    return random.Random(1).sample(texts, 256 if plan.quick else 2048)
+    return [text for text, _ in real_rows(plan)]
 
 
 def tokenized(texts: list[str], checkpoint: Path, window: int) -> list[Comment]:
