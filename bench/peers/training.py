@@ -24,8 +24,8 @@ METHODS = {
     "lora": ("LoRA", Method(2e-4, WINDOW, rank=10, alpha=16, dropout=0.1)),
 }
 ORDERS = {"sorted": "sorted by length", "arriving": "as they arrive"}
-# tameez asks for huge pages, so PyTorch has them too. The checkpoint is local, so it needs no hub.
-VARIABLES = KEEP_MEMORY | NO_BARS | {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1", "HF_HUB_OFFLINE": "1"}
+# tameez asks for huge pages, so PyTorch has them too.
+VARIABLES = KEEP_MEMORY | NO_BARS | {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
 # On the same batches, the first pass's mean losses differ only by what dropout drops.
 TOLERANCE = 0.1
 
