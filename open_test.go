@@ -50,7 +50,7 @@ func TestACheckpointFromTheHubIsAModelLikeAnyOther(t *testing.T) {
 	if _, err := m.With(tameez.Options{Allow: []string{"gadha"}}); err == nil {
 		t.Error("an allow-list that changes no score was accepted")
 	}
-	if _, _, err := tameez.Train(t.Context(), examples(100, 1), tameez.TrainOptions{From: m}); err == nil || !strings.Contains(err.Error(), "cannot be trained") {
+	if _, _, err := tameez.Train(t.Context(), examples(100, 1), tameez.TrainOptions{From: m}); err == nil || !strings.Contains(err.Error(), "has no recipe") {
 		t.Errorf("Train gave %v", err)
 	}
 }

@@ -1,5 +1,6 @@
 name: xlmr
 description: XLM-R, fine-tuned whole
+base: xlmr              # for a copy of this file, which need hold only what differs
 encoder: transformer
 classifier: neural
 

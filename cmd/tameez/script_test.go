@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,6 +14,9 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/tameez/tameez/internal/encoder/transformer/arch"
+	"github.com/tameez/tameez/internal/engine/tensor"
+	"github.com/tameez/tameez/internal/hub/safetensors"
 	"github.com/tameez/tameez/internal/model/modeltest"
 )
 
@@ -32,7 +36,7 @@ func TestScripts(t *testing.T) {
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"status": status, "sample": sample, "field": field, "tidy": tidy, "checkpoint": checkpoint,
+			"status": status, "sample": sample, "field": field, "tidy": tidy, "checkpoint": checkpoint, "wide": wide,
 		},
 	})
 }
@@ -57,6 +61,22 @@ func checkpoint(ts *testscript.TestScript, _ bool, args []string) {
 		c.With("config.json", args[2], args[3])
 	}
 	ts.Check(os.CopyFS(ts.MkAbs(args[1]), c))
+}
+
+// wide DIR writes a checkpoint of 13 million weights, which are all zero.
+func wide(ts *testscript.TestScript, _ bool, args []string) {
+	c := modeltest.TwoClasses().With("config.json", "hidden_size", "512").With("config.json", "intermediate_size", "512").
+		With("config.json", "num_hidden_layers", "8")
+	config, err := arch.ReadConfig(c)
+	ts.Check(err)
+	var tensors []safetensors.Source
+	for _, p := range tensor.Params(config.Encoder()) {
+		tensors = append(tensors, safetensors.Source{Name: p.Name, Shape: p.Shape, Read: func(dst []float32, _ int) { clear(dst) }})
+	}
+	var weights bytes.Buffer
+	ts.Check(safetensors.Write(&weights, tensors))
+	c["model.safetensors"].Data = weights.Bytes()
+	ts.Check(os.CopyFS(ts.MkAbs(args[0]), c))
 }
 
 // status N COMMAND... runs a command, which must exit with status N.

@@ -40,22 +40,21 @@ var tasks = map[string]subject{
 // TestConformance is what every recipe must pass, on every kind of task.
 func TestConformance(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(4)) // so that a small machine tries threads too
-	for i, name := range recipe.Names(recipes.Book) {
+	for _, name := range recipe.Names(recipes.Book) {
 		r, err := ResolveRecipe(name, nil)
 		must(t, err)
-		for j, task := range slices.Sorted(maps.Keys(tasks)) {
-			if r.Neural != nil && name != "minilm" && j != i%len(tasks) { // they share all that depends on the task
+		for task, s := range tasks {
+			if r.Neural != nil && name != "minilm" && task != "two classes" { // they share all that depends on the task
 				continue
 			}
-			s := tasks[task]
 			s.recipe = name
 			t.Run(name+"/"+task, func(t *testing.T) {
-				m := s.train(t, 600, 0)
+				m := s.train(t, 600, 1)
 				t.Run("learns", func(t *testing.T) { s.learns(t, m) })
 				t.Run("gives probabilities", func(t *testing.T) { s.givesProbabilities(t, m) })
 				t.Run("scores alike", func(t *testing.T) { s.scoresAlike(t, m) })
 				t.Run("never flags empty text", func(t *testing.T) { neverFlagsEmptyText(t, m) })
-				t.Run("repeats", s.repeats)
+				t.Run("repeats", func(t *testing.T) { s.repeats(t, m) })
 				t.Run("stops", func(t *testing.T) { s.stops(t, m) })
 			})
 		}
@@ -123,18 +122,13 @@ func neverFlagsEmptyText(t *testing.T, m *Model) {
 	}
 }
 
-func (s subject) repeats(t *testing.T) {
-	train := func(threads int) model.Files {
-		const enoughToShareOut, enoughForANetwork = 5000, 300
-		training := s.training(t, enoughToShareOut, threads)
-		if training.Recipe.Neural != nil {
-			training = s.training(t, enoughForANetwork, threads)
-		}
-		m, err := Train(t.Context(), training)
-		must(t, err)
-		return files(t, m)
+func (s subject) repeats(t *testing.T, m *Model) {
+	rows := m.TrainRows
+	if m.Recipe.Neural == nil {
+		const enoughToShareOut = 5000
+		m, rows = s.train(t, enoughToShareOut, 1), enoughToShareOut
 	}
-	one, many := train(1), train(4)
+	one, many := files(t, m), files(t, s.train(t, rows, 4))
 	for name := range one {
 		if !bytes.Equal(one[name], many[name]) {
 			t.Errorf("%s differs between one thread and four", name)

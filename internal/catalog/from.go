@@ -12,7 +12,7 @@ import (
 
 // NextRecipe is the recipe for going on from m: its own, with each key=value of sets.
 func (m *Model) NextRecipe(sets []string) (Recipe, error) {
-	r := m.Recipe.clone() // sets must not reach m's own sections
+	r := m.Recipe.clone()             // sets must not reach m's own sections
 	if s := r.Transformer; s != nil { // these were settled for m's labels and weights
 		s.Harms, s.Precision = nil, r.Train.Precision
 	}

@@ -5,8 +5,11 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
+	"github.com/tameez/tameez/internal/classifier/neural"
+	"github.com/tameez/tameez/internal/encoder/transformer"
 	"github.com/tameez/tameez/internal/encoder/transformer/arch"
 	"github.com/tameez/tameez/internal/engine/nn"
 	"github.com/tameez/tameez/internal/engine/tensor"
@@ -35,7 +38,11 @@ func tinyCheckpoint(t testing.TB, like string) string {
 	out := config.Encoder()
 	var tensors []safetensors.Source
 	for _, p := range tensor.Params(out) {
-		tensors = append(tensors, safetensors.Source{Name: p.Name, Shape: p.Shape, Read: nn.Init{Deviation: 0.08}.Fresh(out, p).Read})
+		start := nn.Init{Deviation: 0.1}
+		if strings.Contains(p.Name, "word_embeddings") { // so that words outweigh their positions
+			start.Deviation = 0.4
+		}
+		tensors = append(tensors, safetensors.Source{Name: p.Name, Shape: p.Shape, Read: start.Fresh(out, p).Read})
 	}
 	var weights bytes.Buffer
 	must(t, safetensors.Write(&weights, tensors))
@@ -52,8 +59,11 @@ func shrink(t testing.TB, r *Recipe) {
 	if s.FrozenLayers == "9" {
 		s.FrozenLayers = "1"
 	}
-	r.Neural.Hidden, r.Train.Rate, r.Train.Batch, r.Train.Epochs = 32, 4e-3, 16, 6
-	if s.FrozenLayers == "all" { // a head on random features is slow to learn
-		r.Train.Rate, r.Train.Epochs = 1e-2, 30
+	r.Neural.Hidden, r.Train.Rate, r.Train.Batch, r.Train.Epochs = 32, 4e-3, 16, 8
+	if r.Name != "minilm" { // it alone gets the harder tasks, and the awkward comments' thousands of windows
+		r.Train.Epochs, s.LongText = 4, transformer.Cut
+	}
+	if s.FrozenLayers == "all" { // an untrained encoder's first token tells a head too little
+		r.Neural.Head, r.Neural.Dropout, r.Train.Rate, r.Train.Epochs = neural.Mean, 0, 5e-2, 8
 	}
 }

@@ -34,10 +34,13 @@ func validateTransformerNeural(r Recipe) error {
 	if err := r.Transformer.Validate(); err != nil {
 		return fmt.Errorf("transformer: %w", err)
 	}
-	if r.Neural == nil { // a checkpoint as it came
-		return nil
+	switch {
+	case r.Neural != nil:
+		return cmp.Or(r.Neural.Validate(), r.Train.ValidateLoop())
+	case r.Text != noSteps:
+		return errors.New("a checkpoint as it came takes no text steps")
 	}
-	return cmp.Or(r.Neural.Validate(), r.Train.ValidateLoop())
+	return nil
 }
 
 // head is nil for the checkpoint's own.

@@ -82,7 +82,7 @@ func (a *app) train(ctx context.Context, f *trainFlags, files []string) error {
 		return err
 	}
 	defer r.Folder.Close()
-	if err = a.trainAndSave(ctx, f, files); ctx.Err() != nil && r.Folder.Resumable() {
+	if err = a.trainAndSave(ctx, f, files); (ctx.Err() != nil || err != nil && !f.resume) && r.Folder.Resumable() {
 		a.note(fmt.Sprintf("the run is kept in %s: repeat the command with --resume to go on", dir))
 	}
 	return err

@@ -83,7 +83,7 @@ func newMethod(s Settings, config *arch.Config) (method, error) {
 	frozen, err := s.frozen(config.Layers())
 	switch {
 	case frozen > config.Layers():
-		err = fmt.Errorf("it has %d layers, so transformer.frozen_layers cannot be %d", config.Layers(), frozen)
+		err = fmt.Errorf("transformer.frozen_layers cannot be %d, as it has only %d", frozen, config.Layers())
 	case frozen == config.Layers() && s.Adapter.Rank > 0:
 		err = errors.New("every layer is frozen, which leaves none for the adapter: lower transformer.frozen_layers")
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -95,9 +96,7 @@ func tokenizerFiles(folder fs.FS, tokens []string) (model.Files, error) {
 type object map[string]json.RawMessage
 
 func (o object) with(more object) object {
-	for key, value := range more {
-		o[key] = value
-	}
+	maps.Copy(o, more)
 	return o
 }
 

@@ -173,23 +173,22 @@ func (t *Tuning) Network() loop.Network { return t.trained }
 
 // Lighter gives the networks of methods that may take less memory, each with the flags that choose it.
 func (t *Tuning) Lighter() iter.Seq2[string, loop.Network] {
-	const set = "--set transformer."
-	adapter, frozen, quantise := set+"adapter.rank=8", set+"frozen_layers=", set+"quantise="+quantisedNF4
-	rank := Adapter{Rank: 8, Alpha: 16, Targets: []arch.Role{arch.Query, arch.Value}}
-	if t.settings.Adapter.Rank > 0 {
-		rank, adapter = t.settings.Adapter, ""
+	const set = " --set transformer."
+	halved, adapted, headOnly := t.settings, t.settings, t.settings
+	halved.FrozenLayers, headOnly.FrozenLayers = half, all
+	adapter := ""
+	if adapted.Adapter.Rank == 0 {
+		adapted.Adapter.Rank, adapter = 8, set+"adapter.rank=8"
+	}
+	quantised := adapted
+	quantised.Quantise = quantisedNF4
+	advice := []string{
+		"half the layers, with" + set + "frozen_layers=" + half, "LoRA, with" + adapter,
+		"QLoRA, with" + adapter + set + "quantise=" + quantisedNF4, "the head alone, with" + set + "frozen_layers=" + all,
 	}
 	return func(yield func(string, loop.Network) bool) {
-		for _, way := range []struct {
-			advice   string
-			settings Settings
-		}{
-			{"half the layers, with " + frozen + half, Settings{FrozenLayers: half, Adapter: t.settings.Adapter, Quantise: t.settings.Quantise}},
-			{"LoRA, with " + adapter, Settings{Adapter: rank}},
-			{"QLoRA, with " + strings.TrimSpace(adapter+" "+quantise), Settings{Adapter: rank, Quantise: quantisedNF4}},
-			{"the head alone, with " + frozen + all, Settings{FrozenLayers: all, Adapter: t.settings.Adapter, Quantise: t.settings.Quantise}},
-		} {
-			if m, err := newMethod(way.settings, t.method.config); err == nil && !strings.HasSuffix(way.advice, "with ") && !yield(way.advice, t.trainedBy(m)) {
+		for i, s := range []Settings{halved, adapted, quantised, headOnly} {
+			if m, err := newMethod(s, t.method.config); err == nil && s.Validate() == nil && !yield(advice[i], t.trainedBy(m)) {
 				return
 			}
 		}

@@ -90,7 +90,7 @@ func load[T any](into *T, book fs.FS, name string) error {
 	if base == "" && ownFile {
 		base = Default
 	}
-	if base != "" {
+	if base != "" && (ownFile || base != name) { // a book's recipe names itself for the sake of its copies
 		if _, err = Source(book, base); err == nil {
 			err = load(into, book, base)
 		}

@@ -112,16 +112,19 @@ func (r *run) giveUp(cause failure) error {
 	return nil
 }
 
+// lowerRate is one to try next.
+func (r *run) lowerRate() float64 { return min(r.Rate/4, 1e-3) }
+
 func (r *run) notFinite() failure {
 	if r.Step == 0 {
 		return "the loss is not a number before anything is learnt, so the first weights are damaged: download or copy them again"
 	}
 	return failure(fmt.Sprintf("the weights blew up after step %d, and the loss is no longer a number: the rate of %g is too high, so try --set train.rate=%.2g",
-		r.Step, r.Rate, min(r.Rate/10, 1e-3)))
+		r.Step, r.Rate, r.lowerRate()))
 }
 
 func (r *run) collapsed() failure {
-	remedy := fmt.Sprintf("the usual cause is too high a rate, so try --set train.rate=%.2g and --set train.warm_up=0.1, and check the labels with \"tameez inspect\"", r.Rate/4)
+	remedy := fmt.Sprintf("the usual cause is too high a rate, so try --set train.rate=%.2g and --set train.warm_up=0.1, and check the labels with \"tameez inspect\"", r.lowerRate())
 	if r.Step < slowStart {
 		remedy = "that may be too few, so raise train.epochs or train.max_time, or lower train.batch; failing that, change train.rate"
 	}

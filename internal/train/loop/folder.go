@@ -106,9 +106,11 @@ func (f *Folder) Clear() {
 // Close lets go of the folder, and removes it unless it holds a state.
 func (f *Folder) Close() {
 	f.dropScratch()
-	_, err := os.Stat(f.Path(stateFile))
-	_ = f.lock.Unlock() // at worst, it lasts as long as the process
-	if err != nil {
+	if _, err := os.Stat(f.Path(stateFile)); err != nil {
+		f.Clear()
+	}
+	_ = f.lock.Unlock()                                     // at worst, it lasts as long as the process
+	if entries, _ := os.ReadDir(f.dir); len(entries) == 1 { // whatever is left keeps its mark
 		os.RemoveAll(f.dir)
 	}
 }
