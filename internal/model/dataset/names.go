@@ -50,6 +50,10 @@ func FromNames(names []string, several bool, choices Choices) (n Named, err erro
 		return n, errHarmlessOfFew
 	}
 	n.Harms = harmsOf(n.Task, choices.Positive+choices.Harmless != "")
+	if n.Kind == model.ManyClasses && len(n.Harms) == 0 && !slices.ContainsFunc(names, func(name string) bool { return senseOf(name).topic >= harm }) {
+		n.Notes = append(n.Notes, "no class is known to be a harm, so a long text gets the mean of its parts; "+
+			"to find abuse in any part, name the harmless class with --harmless")
+	}
 	return n, n.Validate()
 }
 
@@ -57,6 +61,11 @@ var errHarmlessOfFew = errors.New("--harmless is for three or more classes; of t
 
 // Harms lists the labels of a task that hold for a whole text as soon as they hold for a part of it.
 func Harms(t model.Task) []string { return harmsOf(t, false) }
+
+// aboutMood reports whether a label names sarcasm or a sentiment, which are of a text as a whole.
+func aboutMood(t model.Task) bool {
+	return slices.ContainsFunc(t.Labels, func(label string) bool { return senseOf(label).topic > harm })
+}
 
 // harmsOf goes by the labels' names and, where those do not say, by what the task flags.
 func harmsOf(t model.Task, chosen bool) []string {
@@ -67,12 +76,11 @@ func harmsOf(t model.Task, chosen bool) []string {
 	switch t.Kind {
 	case model.TwoClasses:
 		positive, other := t.Labels[0], t.Labels[1]
-		mood := max(senseOf(positive).topic, senseOf(other).topic) > harm
-		if len(named) != 1 && (chosen || !mood && (len(named) == 2 || SoundsHarmless(other) || denies(other, positive))) {
+		if len(named) != 1 && (chosen || !aboutMood(t) && (len(named) == 2 || SoundsHarmless(other) || denies(other, positive))) {
 			return []string{positive}
 		}
 	case model.ManyClasses:
-		if t.Harmless != "" && (chosen || len(named) > 0) {
+		if t.Harmless != "" && (chosen || len(named) > 0 || senseOf(t.Harmless).topic == harm) {
 			return where(func(label string) bool { return label != t.Harmless })
 		} else if len(named) == len(t.Labels) { // they are kinds of harm, and none says that there is more of it
 			return nil

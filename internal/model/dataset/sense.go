@@ -41,7 +41,7 @@ var (
 	}
 	stems = map[topic][]string{
 		harm: {"abus", "hate", "toxic", "offen", "insult", "obscen", "profan", "threat", "harass", "harm", "bully",
-			"cyberbully", "aggress", "hostil", "sexis", "racis", "misogyn", "homophob", "vulgar", "rude"},
+			"cyberbully", "aggress", "hostil", "sexis", "racis", "misogyn", "homophob", "transphob", "xenophob", "vulgar", "rude"},
 		sarcasm:   {"sarcas", "iron"},
 		sentiment: {"sentiment", "polarity"},
 	}
