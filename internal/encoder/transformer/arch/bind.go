@@ -51,7 +51,36 @@ func (c *Config) bind(out *tensor.Tensor, folder fs.FS, find finder) (tensor.Wei
 			return nil, err
 		}
 	}
-	return weights, nil
+	return weights, checkFilled(out, weights)
+}
+
+// checkFilled refuses a layer of nothing but zeros, which is what a broken download leaves in a
+// file that was given its full size in advance.
+func checkFilled(out *tensor.Tensor, weights tensor.Weights) error {
+	for _, t := range tensor.Order(out) {
+		var p *tensor.Param
+		switch op := t.Op.(type) {
+		case tensor.Linear:
+			p = op.Weight
+		case tensor.Norm:
+			p = op.Gain
+		}
+		if p != nil && allZeros(weights[p.Name], p.Size()) {
+			return fmt.Errorf("the tensor %s is all zeros, so the weights are damaged; download or copy them again", p.Name)
+		}
+	}
+	return nil
+}
+
+func allZeros(values tensor.Values, size int) bool {
+	part := make([]float32, 256)
+	for from := 0; from < size; from += len(part) {
+		part = part[:min(len(part), size-from)]
+		if values.Read(part, from); slices.ContainsFunc(part, func(x float32) bool { return x != 0 }) {
+			return false
+		}
+	}
+	return true
 }
 
 func openIn(folder fs.FS, dir string) (*checkpoint.Checkpoint, error) {

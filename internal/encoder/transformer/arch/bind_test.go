@@ -81,6 +81,13 @@ func TestWeightsThatDoNotFitAreNamed(t *testing.T) {
 	}
 }
 
+func TestWeightsThatEndInZerosAreRefused(t *testing.T) {
+	folder := edited(t, "bert", "config.json", `{}`)
+	data := folder["model.safetensors"].Data
+	clear(data[len(data)*3/4:])
+	refused(t, bindClassifier(t, folder), "is all zeros")
+}
+
 func TestTiedEmbeddingsAreFoundUnderEitherName(t *testing.T) {
 	for _, test := range []struct{ name, saved, other string }{
 		{"llama-sentence", "model.embed_tokens.weight", "lm_head.weight"},

@@ -3,6 +3,7 @@
 package arch
 
 import (
+	"math"
 	"os"
 	"path/filepath"
 	"runtime/debug"
@@ -32,11 +33,29 @@ func TestRealModelsAgreeWithTransformers(t *testing.T) {
 		graphs := graphsOf(t, ids[i], folder, decode[reference](t, line))
 		for _, g := range graphs {
 			t.Run(g.name, func(t *testing.T) { g.compare(t, g.run(t, cpu.Options{Precision: cpu.Float32, Threads: 2}), 1e-3) })
+			if g.out.Rows.Kind != tensor.Tokens {
+				t.Run(g.name+"/int8", func(t *testing.T) { nearInInt8(t, g) })
+			}
 			debug.FreeOSMemory() // one model at a time is enough to hold
 		}
 		if ids[i] == bert {
 			t.Run("onnx", func(t *testing.T) { compareONNX(t, graphs, 1e-3) })
 		}
+	}
+}
+
+// nearInInt8 holds the default precision's error to a small share of the results' own size.
+func nearInInt8(t *testing.T, g graph) {
+	var errors, sizes float64
+	got := g.run(t, cpu.Options{})
+	for i, x := range g.texts {
+		for j, want := range g.want(x) {
+			errors, sizes = errors+math.Pow(float64(got[i*g.out.Width+j]-want), 2), sizes+float64(want*want)
+		}
+	}
+	share := math.Sqrt(errors / sizes)
+	if t.Logf("the error is %.3f of the size", share); !(share < 0.05) {
+		t.Error("the limit is 0.05")
 	}
 }
 
