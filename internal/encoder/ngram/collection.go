@@ -10,7 +10,7 @@ import (
 )
 
 // maxEntries keeps positions in a pattern within 32 bits.
-const maxEntries = 1 << 31
+const maxEntries = 1<<31 - 2
 
 // collection is a set of comments taken apart, before any vocabulary applies.
 // A part is a chunk, or a feature that belongs to no chunk.
