@@ -63,7 +63,9 @@ func (c *console) voice() workflow.Voice {
 
 // progress shows how far a stage has come.
 func (c *console) progress(stage string, done, total int) {
-	c.show(stage, done, total, func() decor.Decorator { return decor.AverageETA(decor.ET_STYLE_GO) })
+	c.show(stage, done, total, func() []mpb.BarOption {
+		return []mpb.BarOption{mpb.AppendDecorators(decor.Percentage(decor.WCSyncSpaceR), decor.AverageETA(decor.ET_STYLE_GO))}
+	})
 }
 
 // pulse shows how training stands: on a bar or, for a log, in a line now and then.
@@ -78,13 +80,13 @@ func (c *console) pulse(p model.Pulse) {
 		c.note(fmt.Sprintf("training %.0f%%: %s", 100*p.Done, status))
 	}
 	c.status.Store(status)
-	c.show("training", int(p.Done*steps), steps, func() decor.Decorator {
-		return decor.Any(func(decor.Statistics) string { return c.status.Load().(string) })
+	c.show("training", int(p.Done*steps), steps, func() []mpb.BarOption { // narrow, so that the line fits 80 columns
+		return []mpb.BarOption{mpb.BarWidth(12), mpb.AppendDecorators(decor.Any(func(decor.Statistics) string { return c.status.Load().(string) }))}
 	})
 }
 
-// show moves a stage's bar, which is followed by its percentage and by the tail.
-func (c *console) show(stage string, done, total int, tail func() decor.Decorator) {
+// show moves a stage's bar. It asks for the bar's looks when the stage is new.
+func (c *console) show(stage string, done, total int, looks func() []mpb.BarOption) {
 	if !c.showBars || total <= 0 || time.Since(c.began) < quietStart {
 		return
 	}
@@ -93,9 +95,7 @@ func (c *console) show(stage string, done, total int, tail func() decor.Decorato
 	if stage != c.stage {
 		c.clear()
 		c.stage, c.bars = stage, mpb.New(mpb.WithOutput(c.out), mpb.WithWidth(40))
-		c.bar = c.bars.AddBar(int64(total), mpb.BarRemoveOnComplete(),
-			mpb.PrependDecorators(decor.Name(stage)),
-			mpb.AppendDecorators(decor.Percentage(decor.WCSyncSpaceR), tail()))
+		c.bar = c.bars.AddBar(int64(total), append(looks(), mpb.BarRemoveOnComplete(), mpb.PrependDecorators(decor.Name(stage)))...)
 	}
 	c.bar.SetCurrent(int64(done))
 }

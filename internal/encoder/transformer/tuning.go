@@ -165,7 +165,13 @@ func (t *Tuning) trainedBy(m method) loop.Network {
 	if !m.whole() && !m.FreezeAdded {
 		out = t.added.shift(out, weights)
 	}
-	return loop.Network{Out: out, Weights: weights, Trains: func(name string) bool { return !strings.HasSuffix(name, markSuffix) && m.trains(name) }}
+	network := loop.Network{Out: out, Weights: weights, Trains: m.trains}
+	for _, p := range tensor.Params(out) {
+		if strings.HasSuffix(p.Name, markSuffix) {
+			network.Scaffolding += p.Size()
+		}
+	}
+	return network
 }
 
 // Network is the graph that learns, which ends in a logit for each of Outputs.

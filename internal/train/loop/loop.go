@@ -22,6 +22,8 @@ type Network struct {
 	Weights tensor.Weights
 	// Trains reports whether a weight is to change.
 	Trains func(name string) bool
+	// Scaffolding counts the values among the weights that are no parameters of the model.
+	Scaffolding int
 }
 
 // Course is what a network is to learn.

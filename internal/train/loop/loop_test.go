@@ -33,7 +33,7 @@ type script struct {
 func newScript(scores ...float64) *script {
 	logits := nn.Root.Linear("out", nn.Root.Embed("words", rows, 8, tensor.Index{}).Pool(tensor.Mean).Dropout(0.2), 2)
 	s := &script{Course: Course{Texts: &tensor.Batch{}, CheckRows: rows,
-		Network: Network{logits.Loss(tensor.SoftmaxLoss), tensor.Weights{}, func(string) bool { return true }}}}
+		Network: Network{Out: logits.Loss(tensor.SoftmaxLoss), Weights: tensor.Weights{}, Trains: func(string) bool { return true }}}}
 	for _, p := range tensor.Params(logits) {
 		s.Weights[p.Name] = nn.Init{}.Fresh(logits, p)
 	}
