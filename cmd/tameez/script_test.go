@@ -15,6 +15,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/tameez/tameez/internal/encoder/transformer/arch"
+	"github.com/tameez/tameez/internal/engine/nn"
 	"github.com/tameez/tameez/internal/engine/tensor"
 	"github.com/tameez/tameez/internal/hub/safetensors"
 	"github.com/tameez/tameez/internal/model/modeltest"
@@ -63,15 +64,16 @@ func checkpoint(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(os.CopyFS(ts.MkAbs(args[1]), c))
 }
 
-// wide DIR writes a checkpoint of 13 million weights, which are all zero.
+// wide DIR writes a checkpoint of 13 million weights.
 func wide(ts *testscript.TestScript, _ bool, args []string) {
 	c := modeltest.TwoClasses().With("config.json", "hidden_size", "512").With("config.json", "intermediate_size", "512").
 		With("config.json", "num_hidden_layers", "8")
 	config, err := arch.ReadConfig(c)
 	ts.Check(err)
 	var tensors []safetensors.Source
-	for _, p := range tensor.Params(config.Encoder()) {
-		tensors = append(tensors, safetensors.Source{Name: p.Name, Shape: p.Shape, Read: func(dst []float32, _ int) { clear(dst) }})
+	out := config.Encoder()
+	for _, p := range tensor.Params(out) {
+		tensors = append(tensors, safetensors.Source{Name: p.Name, Shape: p.Shape, Read: nn.Init{}.Fresh(out, p).Read})
 	}
 	var weights bytes.Buffer
 	ts.Check(safetensors.Write(&weights, tensors))
