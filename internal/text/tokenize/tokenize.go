@@ -105,11 +105,21 @@ func (t *Tokenizer) appendAdded(out *output, id int32, text []chars.Char) {
 }
 
 func (t *Tokenizer) appendText(out *output, s *scratch, text []chars.Char) {
-	before := len(out.tokens)
-	out.tokens = t.appendWords(out.tokens, s, t.pipeline.Words(&s.prepare, text))
-	for i := before; t.trim != nil && i < len(out.tokens); i++ {
-		if m := t.trim.margins[out.tokens[i].ID]; m != (margins{}) {
-			t.trim.apply(out, i, m)
+	for _, word := range t.pipeline.Words(&s.prepare, text) {
+		before, trimmed := len(out.tokens), 0
+		if len(word) > maxCachedWord {
+			out.tokens = t.cut(out.tokens, s, word)
+			trimmed = t.trim.reach(out.tokens[before:])
+		} else {
+			key := keyOf(word)
+			e := s.cache.entry(key)
+			if !s.cache.holds(e, key, word) {
+				t.learn(s, e, key, word)
+			}
+			out.tokens, trimmed = s.cache.appendTokens(out.tokens, e, word), int(e.trimmed)
+		}
+		for i := before; i < before+trimmed; i++ {
+			t.trim.apply(out, i, t.trim.margins[out.tokens[i].ID])
 		}
 	}
 }

@@ -40,6 +40,16 @@ func (t *trimmer) measure(pieces []subword.Piece, size int) {
 	}
 }
 
+// reach counts the tokens up to the last one that has margins. It is 0 without a trimmer.
+func (t *trimmer) reach(tokens []Token) int {
+	for n := len(tokens); t != nil && n > 0; n-- {
+		if t.margins[tokens[n-1].ID] != (margins{}) {
+			return n
+		}
+	}
+	return 0
+}
+
 func (t *trimmer) apply(out *output, i int, m margins) {
 	token := &out.tokens[i]
 	if t.prefixSpace && m.left == 1 && (i == out.first || token.Start == out.origin) {

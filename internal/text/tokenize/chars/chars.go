@@ -5,7 +5,6 @@ package chars
 import (
 	"slices"
 	"sort"
-	"strings"
 	"sync"
 	"unicode/utf8"
 )
@@ -93,12 +92,21 @@ func ClassOf(r rune) Class { return classes().of(r) }
 func Decode(dst []Char, text string) []Char {
 	table, n := classes(), len(dst)
 	dst = slices.Grow(dst, len(text))[:n+len(text)]
-	for at, r := range text {
-		size := utf8.RuneLen(r)
-		if r != utf8.RuneError || strings.HasPrefix(text[at:], "\uFFFD") {
-			dst[n] = Char{r, table.of(r), int32(at), int32(at + size)}
-			n++
+	for at := 0; at < len(text); {
+		r, size := rune(text[at]), 1
+		switch {
+		case r < utf8.RuneSelf:
+		case r == 0xE0 && at+2 < len(text) && text[at+1]&0xE0 == 0xA0 && text[at+2]&0xC0 == 0x80:
+			// U+0800 to U+0FFF has the Indic scripts, which are worth saving a call.
+			r, size = rune(text[at+1]&0x3F)<<6|rune(text[at+2]&0x3F), 3
+		default:
+			if r, size = utf8.DecodeRuneInString(text[at:]); size == 1 {
+				at++
+				continue
+			}
 		}
+		dst[n] = Char{r, table.of(r), int32(at), int32(at + size)}
+		n, at = n+1, at+size
 	}
 	return dst[:n]
 }

@@ -111,19 +111,20 @@ func wordOrSymbols(text []chars.Char) (start, end int) {
 const notSymbol = chars.Space | chars.Letter | chars.Number
 
 func gpt2Word(text []chars.Char) (start, end int) {
-	if n := contraction(text, false); n > 0 {
-		return 0, n
+	if text[0].Rune == '\'' {
+		if n := contraction(text, false); n > 0 {
+			return 0, n
+		}
 	}
-	space := optionalSpace(text)
-	switch rest := text[space:]; {
-	case rest[0].Is(chars.Letter):
-		return 0, space + chars.Leading(rest, chars.Letter)
-	case rest[0].Is(chars.Number):
-		return 0, space + chars.Leading(rest, chars.Number)
-	case !rest[0].Is(chars.Space):
-		return 0, space + index(rest, notSymbol)
+	end = optionalSpace(text)
+	kind := text[end].Class & notSymbol // no character has two of these classes, and a symbol has none
+	if kind == chars.Space {
+		return 0, spaces(text)
 	}
-	return 0, spaces(text)
+	for end++; end < len(text) && text[end].Class&notSymbol == kind; {
+		end++
+	}
+	return 0, end
 }
 
 func llama3Word(maxDigits int) matcher {

@@ -23,14 +23,20 @@ type bpe struct {
 	merges  mergeTable
 	unknown int32
 	bytes   [256]int32
+	latin   [latinEnd]int32 // the ids of single characters
 }
 
-// symbol is a piece of the word being merged, in a linked list.
+// latinEnd takes in the alphabet of byte-level BPE.
+const latinEnd = 0x180
+
+// symbol is a piece of the word being merged. With more than four fields, Go would not keep it in registers.
 type symbol struct {
-	id, size       int32 // the size in bytes, or 0 once merged into the one before
-	previous, next int32
-	rank, joined   int32 // of the merge with the next
+	id, size int32 // the size in bytes, or 0 once merged into the one before
+	joined   int32 // the id that a merge with the next would make
+	link
 }
+
+type link struct{ previous, next int32 }
 
 // NewBPE joins neighbouring pieces in the order of merges.
 func NewBPE(vocab *Vocab, merges []Merge, options BPEOptions) (Model, error) {
@@ -39,6 +45,9 @@ func NewBPE(vocab *Vocab, merges []Merge, options BPEOptions) (Model, error) {
 		return nil, err
 	}
 	m := &bpe{BPEOptions: options, vocab: vocab, merges: table, unknown: None, bytes: bytePieces(vocab)}
+	for r := range rune(latinEnd) {
+		m.latin[r] = vocab.step(vocab.root, r).id
+	}
 	if options.Unknown != "" {
 		m.unknown, err = vocab.unknown(options.Unknown)
 	}
@@ -68,7 +77,8 @@ func (m *bpe) Append(w *Work, dst []Token, word []chars.Char) []Token {
 		}
 	}
 	w.symbols = m.spell(w.symbols[:0], word)
-	m.merge(&w.queue, w.symbols)
+	w.queue.reset(len(w.symbols))
+	m.merge(w.queue, w.symbols)
 	// Places are counted off in bytes, as Hugging Face does even after a dropped character.
 	at, used := 0, 0
 	for _, s := range w.symbols {
@@ -87,6 +97,13 @@ func (m *bpe) Append(w *Work, dst []Token, word []chars.Char) []Token {
 	return dst
 }
 
+func (m *bpe) idOf(r rune) int32 {
+	if r < latinEnd {
+		return m.latin[r]
+	}
+	return m.vocab.step(m.vocab.root, r).id
+}
+
 // spell appends a symbol for each character, or for each byte of one that falls back.
 func (m *bpe) spell(dst []symbol, word []chars.Char) []symbol {
 	var buffer [utf8.UTFMax]byte
@@ -97,7 +114,7 @@ func (m *bpe) spell(dst []symbol, word []chars.Char) []symbol {
 		}
 	}
 	for _, c := range word {
-		if id := m.vocab.step(m.vocab.root, c.Rune).id; id != None {
+		if id := m.idOf(c.Rune); id != None {
 			flush()
 			dst = append(dst, symbol{id: id, size: int32(c.Size())})
 			continue
@@ -118,36 +135,32 @@ func (m *bpe) spell(dst []symbol, word []chars.Char) []symbol {
 	return dst
 }
 
-func (m *bpe) merge(q *queue, symbols []symbol) {
+func (m *bpe) merge(q queue, symbols []symbol) {
+	consider := func(left, right int32) {
+		merge := m.merges.find(symbols[left].id, symbols[right].id)
+		symbols[left].joined = merge.id
+		q.set(left, merge.rank)
+	}
 	end := int32(len(symbols))
-	consider := func(i int32) {
-		s := &symbols[i]
-		if s.rank = 0; s.next < end {
-			merge := m.merges.find(s.id, symbols[s.next].id)
-			if s.rank, s.joined = merge.rank, merge.id; s.rank != 0 {
-				q.push(s.rank, int(i))
-			}
-		}
-	}
 	for i := range end {
-		symbols[i].previous, symbols[i].next = i-1, i+1
-		consider(i)
+		if symbols[i].link = (link{i - 1, i + 1}); i > 0 {
+			consider(i-1, i)
+		}
 	}
-	for len(*q) > 0 {
-		rank, i := q.pop()
+	for i, ok := q.first(); ok; i, ok = q.first() {
 		s := &symbols[i]
-		if s.rank != rank {
-			continue // an earlier merge took one of the two
-		}
 		right := &symbols[s.next]
+		q.set(s.next, 0)
 		s.id, s.size, s.next = s.joined, s.size+right.size, right.next
-		right.size, right.rank = 0, 0
-		if s.next < end {
-			symbols[s.next].previous = int32(i)
-		}
-		consider(int32(i))
+		right.size = 0
 		if s.previous >= 0 {
-			consider(s.previous)
+			consider(s.previous, i)
+		}
+		if s.next < end {
+			symbols[s.next].previous = i
+			consider(i, s.next)
+		} else {
+			q.set(i, 0)
 		}
 	}
 }

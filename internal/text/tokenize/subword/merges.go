@@ -3,6 +3,7 @@ package subword
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"math/bits"
 	"math/rand/v2"
 	"slices"
@@ -64,32 +65,27 @@ func (t *mergeTable) find(left, right int32) *merged {
 	}
 }
 
-// queue is a heap of merges to make, each a rank above a position. Package heap would allocate for every one.
+// queue is a tournament tree of the merges to make, each a rank above a position. The second half has a leaf for each
+// position, and node i is the lesser of 2i and 2i+1. Unlike a heap's, its updates have no branch to mispredict.
 type queue []uint64
 
-func (q *queue) push(rank int32, position int) {
-	item := uint64(rank)<<32 | uint64(position)
-	h := append(*q, item)
-	i := len(h) - 1
-	for ; i > 0 && h[(i-1)/2] > item; i = (i - 1) / 2 {
-		h[i] = h[(i-1)/2]
+// reset empties the queue and makes room for positions.
+func (q *queue) reset(positions int) {
+	size := 2 << bits.Len(uint(max(positions-1, 0)))
+	*q = slices.Grow((*q)[:0], size)[:size]
+	for i := range *q {
+		(*q)[i] = math.MaxUint64
 	}
-	h[i], *q = item, h
 }
 
-func (q *queue) pop() (rank int32, position int) {
-	h := *q
-	top, last := h[0], len(h)-1
-	i := 0
-	for child := 1; child < last; i, child = child, 2*child+1 {
-		if h[child+1] < h[child] {
-			child++
-		}
-		if h[child] >= h[last] {
-			break
-		}
-		h[i] = h[child]
+// set ranks the merge at a position. Rank 0, for none, wraps round to come last.
+func (q queue) set(position, rank int32) {
+	least := uint64(rank-1)<<32 | uint64(position)
+	for i := len(q)/2 + int(position); i > 0; i >>= 1 {
+		q[i] = least
+		least = min(least, q[i^1])
 	}
-	h[i], *q = h[last], h[:last]
-	return int32(top >> 32), int(uint32(top))
 }
+
+// first finds the leftmost merge of the lowest rank.
+func (q queue) first() (position int32, ok bool) { return int32(q[1]), q[1]>>32 != math.MaxUint32 }
