@@ -54,7 +54,10 @@ func (m *Model) Files() (model.Files, error) {
 }
 
 // CheckTarget reports why a model must not be saved as dir, so that a run can fail before it starts.
-func CheckTarget(dir string) error {
+func CheckTarget(dir string) error { return checkTarget(dir, "a sound model", readManifest) }
+
+// checkTarget lets only a folder of one kind be replaced, whose files read lists.
+func checkTarget(dir, kind string, read func(fs.FS) (Manifest, error)) error {
 	info, err := os.Stat(dir)
 	switch {
 	case dir == "":
@@ -68,7 +71,7 @@ func CheckTarget(dir string) error {
 		return fmt.Errorf("%s is the current folder, which a model cannot replace: choose a new folder", dir)
 	}
 	folder := os.DirFS(dir)
-	manifest, manifestErr := readManifest(folder)
+	manifest, manifestErr := read(folder)
 	err = fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
@@ -76,7 +79,7 @@ func CheckTarget(dir string) error {
 		case name == "." || slices.Contains([]string{".DS_Store", "Thumbs.db"}, entry.Name()):
 			return nil
 		case manifestErr != nil:
-			return fmt.Errorf("%s is neither empty nor a sound model, so it is left alone: choose another folder", dir)
+			return fmt.Errorf("%s is neither empty nor %s, so it is left alone: choose another folder", dir, kind)
 		case !entry.IsDir() && !manifest.owns(name):
 			return fmt.Errorf("%s holds %s, which is no part of the model and would be lost: move it, or choose another folder", dir, name)
 		}
