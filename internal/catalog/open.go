@@ -13,7 +13,6 @@ import (
 	"github.com/tameez/tameez/internal/encoder/transformer"
 	"github.com/tameez/tameez/internal/engine/cpu"
 	"github.com/tameez/tameez/internal/hub"
-	"github.com/tameez/tameez/internal/hub/checkpoint"
 	"github.com/tameez/tameez/internal/model"
 	"github.com/tameez/tameez/internal/text/normalize"
 )
@@ -71,14 +70,13 @@ func Load(dir string) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	from.hub = cachedOnly
-	m, err := from.model(Options{})
+	m, err := from.offline()
 	return m, from.blame(err)
 }
 
 // LoadFS opens the model or the checkpoint at the root of folder. Anything amiss is an error.
 func LoadFS(folder fs.FS) (*Model, error) {
-	return origin{FS: folder, hub: cachedOnly}.model(Options{})
+	return origin{FS: folder}.offline()
 }
 
 // OpenSaved loads the built-in model or a model folder, for a command that needs its recipe.
@@ -96,8 +94,12 @@ func OpenSaved(ctx context.Context, name string, o Options) (*Model, error) {
 
 // hub opens the base of an adapter, which is downloaded unless it is cached.
 func (o Options) hub(ctx context.Context) func(id string) (fs.FS, error) {
+	return bases(ctx, hub.Options{Progress: o.Progress, Note: o.Note})
+}
+
+func bases(ctx context.Context, o hub.Options) func(id string) (fs.FS, error) {
 	return func(id string) (fs.FS, error) {
-		repo, err := hub.Open(ctx, id, hub.Options{Progress: o.Progress, Note: o.Note})
+		repo, err := hub.Open(ctx, id, o)
 		if err != nil {
 			return nil, fmt.Errorf("its base: %w", err)
 		}
@@ -105,18 +107,14 @@ func (o Options) hub(ctx context.Context) func(id string) (fs.FS, error) {
 	}
 }
 
-// cachedOnly opens a base with a context that is already done, under which the hub sends nothing.
-func cachedOnly(id string) (fs.FS, error) {
-	done, cancel := context.WithCancel(context.Background())
-	cancel()
-	repo, err := Options{}.hub(done)(id)
-	if err == nil {
-		_, err = checkpoint.Open(repo)
+// offline loads the model without asking the hub for an adapter's base.
+func (from origin) offline() (*Model, error) {
+	from.hub = bases(context.Background(), hub.Options{Offline: true})
+	m, err := from.model(Options{})
+	if errors.Is(err, hub.ErrNotCached) {
+		err = fmt.Errorf("%w: load the model once with Open, or with \"tameez score\", to download it", err)
 	}
-	if errors.Is(err, context.Canceled) {
-		err = fmt.Errorf("its base %s is not in the hub's cache: load the model once with Open, or with \"tameez score\", to download it", id)
-	}
-	return repo, err
+	return m, err
 }
 
 // origin is the files of a model, and where they were found.

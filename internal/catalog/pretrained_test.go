@@ -10,10 +10,12 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/tameez/tameez/internal/encoder/transformer"
+	"github.com/tameez/tameez/internal/encoder/transformer/arch"
 	"github.com/tameez/tameez/internal/engine/cpu"
 	"github.com/tameez/tameez/internal/model"
 	"github.com/tameez/tameez/internal/model/modeltest"
@@ -141,6 +143,30 @@ func TestASavedCheckpointLoadsStrictly(t *testing.T) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
+}
+
+func TestACheckpointThatIsNotOnDiskIsHeldOnce(t *testing.T) {
+	const size = 32 << 20
+	folder := modeltest.TwoClasses().With("config.json", "max_position_embeddings", strconv.Itoa(size/4/64)).With("config.json", "hidden_size", "64")
+	config, err := arch.ReadConfig(folder)
+	must(t, err)
+	out, err := config.Classifier(nil)
+	must(t, err)
+	folder["model.safetensors"].Data = untrained(t, out)
+	heap := func() int64 {
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		return int64(stats.HeapAlloc)
+	}
+	before := heap()
+	m, err := LoadFS(folder)
+	must(t, err)
+	if held := heap() - before; held > size*3/2 {
+		t.Errorf("%d bytes of weights take %d", size, held)
+	}
+	runtime.KeepAlive(m)
+	runtime.KeepAlive(folder)
 }
 
 func TestOnlyAnIDThatIsNoPathGoesToTheHub(t *testing.T) {

@@ -35,7 +35,14 @@ func tinyCheckpoint(t testing.TB, like string) string {
 	files["config.json"].Data = []byte(`{"vocab_size": 39, "max_position_embeddings": 32, ` + cmp.Or(tinyConfigs[like], `"model_type": "bert", `+tinyBERT) + `}`)
 	config, err := arch.ReadConfig(files)
 	must(t, err)
-	out := config.Encoder()
+	files["model.safetensors"].Data = untrained(t, config.Encoder())
+	dir := filepath.Join(t.TempDir(), "tiny")
+	must(t, os.CopyFS(dir, files))
+	return dir
+}
+
+// untrained gives a file of random weights for a graph.
+func untrained(t testing.TB, out *tensor.Tensor) []byte {
 	var tensors []safetensors.Source
 	for _, p := range tensor.Params(out) {
 		start := nn.Init{Deviation: 0.1}
@@ -46,10 +53,7 @@ func tinyCheckpoint(t testing.TB, like string) string {
 	}
 	var weights bytes.Buffer
 	must(t, safetensors.Write(&weights, tensors))
-	files["model.safetensors"].Data = weights.Bytes()
-	dir := filepath.Join(t.TempDir(), "tiny")
-	must(t, os.CopyFS(dir, files))
-	return dir
+	return weights.Bytes()
 }
 
 // shrink fits a transformer's recipe to a tiny checkpoint and a few hundred rows, and keeps its method.

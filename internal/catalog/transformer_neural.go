@@ -129,7 +129,7 @@ func (r recorder) Open(name string) (fs.File, error) {
 		}
 		r.opened[r.prefix+name] = file
 	}
-	return r.folder.Open(name)
+	return r.opened[r.prefix+name].Reader(), nil
 }
 
 // addedTokens lists the recipe's own, and those that its text steps write.

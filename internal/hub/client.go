@@ -18,6 +18,9 @@ const probeFile = "config.json"
 
 const maxRedirects = 10
 
+// ErrNotCached is the error for what Options.Offline keeps from being downloaded.
+var ErrNotCached = errors.New("it is not in the hub's cache")
+
 var (
 	errOffline = errors.New("it is not in the cache, and HF_HUB_OFFLINE is set; unset that for one run, or copy a complete cache here")
 	errNotAHub = errors.New("the server did not answer with a commit, a hash and a size, as a hub does; check HF_ENDPOINT and any proxy")
@@ -88,8 +91,8 @@ func (c *client) head(ctx context.Context, revision, name string) (*http.Respons
 
 // request asks for a file, from an offset on.
 func (c *client) request(ctx context.Context, method, revision, name string, from int64) (*http.Response, error) {
-	if c.isOffline {
-		return nil, errOffline
+	if c.offline != nil {
+		return nil, c.offline
 	}
 	file := strings.ReplaceAll(url.PathEscape(name), "%2F", "/")
 	request, err := http.NewRequestWithContext(ctx, method, fmt.Sprintf("%s/%s/resolve/%s/%s", c.endpoint, c.id, url.PathEscape(revision), file), nil)

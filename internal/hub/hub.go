@@ -15,12 +15,14 @@ import (
 	"sync/atomic"
 )
 
-// Options say where to report to. Both may be nil.
+// Options say where to report to, and whether the hub may be asked. Each may be left out.
 type Options struct {
 	// Progress follows a download. Its last call for a file that arrived whole has done == total.
 	Progress func(file string, done, total int64)
 	// Note explains a wait.
 	Note func(line string)
+	// Offline makes no request. Whatever is needed and not cached is then ErrNotCached.
+	Offline bool
 }
 
 // Repo is one commit of a model. It is an fs.FS that opens files by name and lists none.
@@ -65,6 +67,9 @@ func Open(ctx context.Context, id string, o Options) (*Repo, error) {
 	s, err := readSettings()
 	if err != nil {
 		return nil, err
+	}
+	if o.Offline {
+		s.offline = ErrNotCached
 	}
 	if o.Progress == nil || s.isQuiet {
 		o.Progress = func(string, int64, int64) {}

@@ -144,6 +144,20 @@ func TestExplainsRefusals(t *testing.T) {
 	wantFailure(t, testID, "config.json", "HF_HUB_OFFLINE is set")
 }
 
+func TestOfflineUsesTheCacheAndAsksNothing(t *testing.T) {
+	w := newWorld(t)
+	wantFile(t, "config.json")
+	w.hub.fail(func(http.ResponseWriter, *http.Request) bool { t.Error("a request was made"); return true })
+	for _, c := range []struct {
+		id, file string
+		want     error
+	}{{testID, "config.json", nil}, {testID, "model.safetensors", ErrNotCached}, {testID + "@other", "config.json", ErrNotCached}} {
+		if _, err := read(t, c.id, c.file, Options{Offline: true}); !errors.Is(err, c.want) {
+			t.Errorf("%s of %s: got %v", c.file, c.id, err)
+		}
+	}
+}
+
 func TestNamesStayInsideTheSnapshot(t *testing.T) {
 	newWorld(t)
 	for _, name := range []string{"../../refs/main", "/config.json", `..\config.json`, ".", ""} {

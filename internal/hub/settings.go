@@ -16,7 +16,8 @@ import (
 type settings struct {
 	endpoint            *url.URL
 	cacheDir, tokenPath string
-	isOffline, isQuiet  bool
+	offline             error // what each request fails with, or nil
+	isQuiet             bool
 	isAnonymous, copies bool
 	lookUpTimeout       time.Duration
 	stallTimeout        time.Duration
@@ -32,12 +33,14 @@ func readSettings() (settings, error) {
 		endpoint:      endpoint,
 		cacheDir:      expand(cmp.Or(os.Getenv("HF_HUB_CACHE"), os.Getenv("HUGGINGFACE_HUB_CACHE"), filepath.Join(home, "hub"))),
 		tokenPath:     expand(cmp.Or(os.Getenv("HF_TOKEN_PATH"), filepath.Join(home, "token"))),
-		isOffline:     isTrue(cmp.Or(os.Getenv("HF_HUB_OFFLINE"), os.Getenv("TRANSFORMERS_OFFLINE"))),
 		isQuiet:       isTrue(os.Getenv("HF_HUB_DISABLE_PROGRESS_BARS")),
 		isAnonymous:   isTrue(os.Getenv("HF_HUB_DISABLE_IMPLICIT_TOKEN")),
 		copies:        isTrue(os.Getenv("HF_HUB_DISABLE_SYMLINKS")),
 		lookUpTimeout: timeout("HF_HUB_ETAG_TIMEOUT"),
 		stallTimeout:  timeout("HF_HUB_DOWNLOAD_TIMEOUT"),
+	}
+	if isTrue(cmp.Or(os.Getenv("HF_HUB_OFFLINE"), os.Getenv("TRANSFORMERS_OFFLINE"))) {
+		s.offline = errOffline
 	}
 	if s.cacheDir == "" {
 		return settings{}, errors.New("there is no home folder to keep models in; set HF_HOME to a folder")

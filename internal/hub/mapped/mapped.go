@@ -4,6 +4,7 @@ package mapped
 import (
 	"bytes"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"runtime"
@@ -18,13 +19,17 @@ const faultSpan = 2 << 20
 type File struct {
 	data   []byte
 	onDisk *os.File // nil if data is a copy on the heap
+	info   fs.FileInfo
 }
 
-// Open maps a file that is an *os.File, and reads any other whole.
+// Open maps a file that is an *os.File, shares one that came from Reader, and reads any other whole.
 func Open(folder fs.FS, name string) (*File, error) {
 	file, err := folder.Open(name)
 	if err != nil {
 		return nil, err
+	}
+	if shared, ok := file.(reader); ok {
+		return shared.file, nil
 	}
 	info, err := file.Stat()
 	if err != nil {
@@ -38,14 +43,14 @@ func Open(folder fs.FS, name string) (*File, error) {
 		if _, err := whole.ReadFrom(file); err != nil {
 			return nil, err
 		}
-		return &File{data: whole.Bytes()}, nil
+		return &File{data: whole.Bytes(), info: info}, nil
 	}
 	data, err := mmap.Map(onDisk, mmap.RDONLY, 0)
 	if err != nil {
 		file.Close()
 		return nil, fmt.Errorf("%s cannot be mapped into memory: %w; raise the limit on memory, or copy the model to a local disk", name, err)
 	}
-	f := &File{data, onDisk}
+	f := &File{data, onDisk, info}
 	runtime.AddCleanup(f, func(data mmap.MMap) {
 		_ = data.Unmap() // fails only for a range that is not mapped
 		onDisk.Close()
@@ -56,6 +61,17 @@ func Open(folder fs.FS, name string) (*File, error) {
 // Bytes returns the contents, which are read-only and valid only while f is reachable:
 // keep f beside any slice of them, and call runtime.KeepAlive(f) after the last use.
 func (f *File) Bytes() []byte { return f.data }
+
+// Reader opens the contents afresh, without copying them.
+func (f *File) Reader() fs.File { return reader{io.NewSectionReader(f, 0, int64(len(f.data))), f} }
+
+type reader struct {
+	*io.SectionReader
+	file *File
+}
+
+func (r reader) Stat() (fs.FileInfo, error) { return r.file.info, nil }
+func (reader) Close() error                 { return nil }
 
 // ReadAt copies part of the file without making any of the mapping resident.
 func (f *File) ReadAt(dst []byte, offset int64) (int, error) {
