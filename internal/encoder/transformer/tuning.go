@@ -83,6 +83,15 @@ func Tune(from Source, s Settings, goal Goal) (*Tuning, error) {
 
 // writeStart writes the tokenizer and the config, and reads text from then on as the saved model will.
 func (t *Tuning) writeStart(from Source, old *arch.Config, s Settings) (*arch.Config, error) {
+	if len(s.AddedTokens) > 0 { // they would fill the place of any that were lost
+		before, err := tokenize.Load(from.Folder)
+		if err == nil {
+			err = checkWhole(before, old.Vocab)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
 	files, err := tokenizerFiles(from.Folder, s.AddedTokens)
 	if err == nil {
 		err = safefile.WriteFolder(t.Dir, files)

@@ -32,8 +32,10 @@ func newVocabulary(tokenizer *tokenize.Tokenizer, in arch.Input) (vocabulary, er
 		}
 	}
 	if tokenizer.Size()-len(spare) > int(v.ids) {
-		return v, fmt.Errorf("its tokenizer has %d tokens and its model %d, so they do not belong together: use the tokenizer that it was trained with",
-			tokenizer.Size(), v.ids)
+		return v, mismatch(tokenizer, in.Vocab)
+	}
+	if err := checkWhole(tokenizer, in.Vocab); err != nil {
+		return v, err
 	}
 	for _, role := range slices.Backward([]tokenize.Role{tokenize.Unknown, tokenize.Begin, tokenize.End}) {
 		if id, ok := tokenizer.Special(role); ok && id < v.ids {
@@ -41,6 +43,30 @@ func newVocabulary(tokenizer *tokenize.Tokenizer, in arch.Input) (vocabulary, er
 		}
 	}
 	return v, nil
+}
+
+func mismatch(tokenizer *tokenize.Tokenizer, rows int) error {
+	return fmt.Errorf("its tokenizer has %d tokens and its model %d, so they do not belong together: use the tokenizer that it was trained with",
+		tokenizer.Size(), rows)
+}
+
+// checkWhole refuses a tokenizer that is too small for a table of so many rows. Sound ones often leave some unused.
+func checkWhole(tokenizer *tokenize.Tokenizer, rows int) error {
+	const remedy = "download or copy it again or, if it is sound, have transformers save it as tokenizer.json"
+	switch source, size := tokenizer.Source(), tokenizer.Size(); {
+	case source.LostMerges > 0:
+		return fmt.Errorf("merges.txt makes %d too few of the tokens in vocab.json, so it has lost lines: %s", source.LostMerges, remedy)
+	case source.WordList && size < rows && !isPadded(size, rows):
+		return fmt.Errorf("vocab.txt gives %d tokens and its model has %d, so it has lost lines: %s", size, rows, remedy)
+	case 2*size < rows:
+		return mismatch(tokenizer, rows)
+	}
+	return nil
+}
+
+// isPadded reports whether rows is size, rounded up as is done for speed or neatness.
+func isPadded(size, rows int) bool {
+	return slices.ContainsFunc([]int{8, 16, 32, 64, 100, 128}, func(step int) bool { return rows%step == 0 && rows-size < step })
 }
 
 // frame adds one input to a batch. A model with one type of token reads both parts of a pair as that type.

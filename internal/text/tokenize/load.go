@@ -119,6 +119,7 @@ func (l *loader) build() (t *Tokenizer, err error) {
 	if t.trim != nil {
 		t.trim.measure(l.Model.Vocab.pieces, t.size)
 	}
+	t.source = l.describe(t)
 	return t, nil
 }
 

@@ -24,7 +24,7 @@ func require(folder fs.FS, names ...string) (name, content string, err error) {
 
 // readVocabText reads vocab.txt, where a token's id is its line.
 func (l *loader) readVocabText() error {
-	name, content, err := require(l.folder, "vocab.txt")
+	name, content, err := require(l.folder, wordListFile)
 	if err != nil {
 		return err
 	}
@@ -62,7 +62,7 @@ func (l *loader) readVocabAndMerges() error {
 			return fmt.Errorf("%s is damaged: line %d is not two tokens with a space between", name, number)
 		}
 	}
-	l.file = "vocab.json and merges.txt"
+	l.file = mergesFiles
 	return nil
 }
 

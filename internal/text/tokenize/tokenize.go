@@ -39,6 +39,7 @@ type Tokenizer struct {
 	names     [roles]string
 	size      int
 	maxLength int
+	source    Source
 	scratches *sync.Pool
 }
 
