@@ -30,14 +30,20 @@ func (r *run) checkIsDue() bool {
 	return r.Step > r.Checked && (r.Done >= 1 || part(r.Step) > part(r.Checked))
 }
 
-// check validates the weights, keeps them if they are the best, and says whether the run has Ended.
-func (r *run) check(ctx context.Context) error {
+// mark validates the weights as they stand.
+func (r *run) mark(ctx context.Context) (Marks, error) {
 	marks, err := r.Check(ctx, r.trainer.Weights(), r.checking)
 	debug.FreeOSMemory() // the copy of the weights that it scored with
+	marks.Name, marks.Steps, marks.Epoch, marks.Rate = fmt.Sprintf("epoch %.2f", r.epoch()), r.Step, r.epoch(), r.LastRate
+	return marks, err
+}
+
+// check validates the weights, keeps them if they are the best, and says whether the run has Ended.
+func (r *run) check(ctx context.Context) error {
+	marks, err := r.mark(ctx)
 	if err != nil {
 		return err
 	}
-	marks.Name, marks.Steps, marks.Epoch, marks.Rate = fmt.Sprintf("epoch %.2f", r.epoch()), r.Step, r.epoch(), r.LastRate
 	marks.TrainLoss = r.LossSum / float64(r.Step-r.Checked)
 	line := fmt.Sprintf("%s: loss %.3f; val %s", marks.Name, marks.TrainLoss, marks.Summary)
 	if gains, wins := r.compare(marks); wins {

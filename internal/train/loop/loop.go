@@ -32,6 +32,8 @@ type Course struct {
 	Network
 	// Lighter, if not nil, gives networks that take less memory, each with the advice that leads to it.
 	Lighter iter.Seq2[string, Network]
+	// NewHead, if not nil, picks those of the trained weights that are random, and first learn alone.
+	NewHead func(name string) bool
 
 	// Texts holds the tokens of every row.
 	Texts *tensor.Batch
@@ -41,6 +43,10 @@ type Course struct {
 	// Check validates the weights as they stand, at the cost of scoring CheckRows rows.
 	Check     func(context.Context, tensor.Weights, cpu.Options) (Marks, error)
 	CheckRows int
+	// CheckExtra counts the weights that a check multiplies by, beside those of the Network.
+	CheckExtra int64
+	// CheckFirst asks for a check before the first step too.
+	CheckFirst bool
 	// Closing guesses how long the job will take after its last step. It is asked under a time budget only.
 	Closing func(context.Context, tensor.Weights, cpu.Options) (time.Duration, error)
 
@@ -87,6 +93,9 @@ func Run(ctx context.Context, job model.Job, s Settings, c Course, folder *Folde
 	r.stepsInEpoch = (len(c.Texts.Ends)-1)/s.Batch + 1
 	r.checksInEpoch = r.checksThatPay()
 	err := r.start(ctx)
+	if errors.Is(err, cpu.ErrNotFinite) {
+		err = r.notFinite()
+	}
 	if err == nil {
 		err = r.learn(ctx)
 	}
@@ -115,11 +124,9 @@ func (r *run) start(ctx context.Context) error {
 	r.Tell(fmt.Sprintf("%s of %s parameters train, in %s; an epoch is %s",
 		dataset.Thousands(need.trained), dataset.Thousands(need.parameters), r.trainer.Precision, dataset.Count(r.stepsInEpoch, "step")))
 	r.clock = newClock(r.Began, r.Spent, r.Settings)
-	r.trainer.Start(need.longest)
-	switch {
-	case r.Step == 0:
-		err = r.save()
-	case r.Ended == "":
+	if r.Step == 0 {
+		err = r.open(ctx, need.longest)
+	} else if r.trainer.Start(need.longest); r.Ended == "" {
 		r.Tell(fmt.Sprintf("going on from epoch %.2f, step %s", r.epoch(), dataset.Thousands(r.Step)))
 		err = r.folder.explain(r.trainer.Load(saved))
 	}
@@ -157,21 +164,26 @@ func (r *run) learn(ctx context.Context) error {
 	return nil
 }
 
-func (r *run) step(ctx context.Context) error {
-	// Each epoch and each step has its own stream of random numbers, so none needs saving.
-	const shuffling, teaching = 1 << 62, 1 << 61
-	if epoch := r.Step / r.stepsInEpoch; r.order == nil || epoch != r.orderEpoch {
-		r.order, r.orderEpoch = rand.New(rand.NewPCG(r.Seed, shuffling+uint64(epoch))).Perm(len(r.Texts.Ends)), epoch
+// Each epoch and each step has its own stream of random numbers, so none needs saving.
+const epochStream, stepStream, headStream = 1 << 62, 1 << 61, 1 << 60
+
+// draw fills the batch of a step.
+func (r *run) draw(step int, stream uint64) {
+	if epoch := step / r.stepsInEpoch; r.order == nil || epoch != r.orderEpoch {
+		r.order, r.orderEpoch = rand.New(rand.NewPCG(r.Seed, epochStream+uint64(epoch))).Perm(len(r.Texts.Ends)), epoch
 	}
 	// Batches are of even size, as a few rows that are left over would make a noisy step.
 	edge := func(step int) int { return int(int64(step) * int64(len(r.order)) / int64(r.stepsInEpoch)) }
-	rows := r.order[edge(r.Step%r.stepsInEpoch):edge(r.Step%r.stepsInEpoch+1)]
+	rows := r.order[edge(step%r.stepsInEpoch):edge(step%r.stepsInEpoch+1)]
 	r.batch.Reset()
 	for _, row := range rows {
 		r.batch.AppendTexts(r.Texts, row, row+1)
 	}
-	r.Teach(&r.batch, rows, rand.New(rand.NewPCG(r.Seed, teaching+uint64(r.Step))))
+	r.Teach(&r.batch, rows, rand.New(rand.NewPCG(r.Seed, stream+uint64(step))))
+}
 
+func (r *run) step(ctx context.Context) error {
+	r.draw(r.Step, stepStream)
 	began, rate := time.Now(), r.rate()
 	outcome, err := r.trainer.Step(ctx, &r.batch, rate)
 	if err != nil {

@@ -61,7 +61,7 @@ func (r *run) measure(network Network) (*cpu.Trainer, need, error) {
 	if err != nil {
 		return nil, need{}, err
 	}
-	n := need{parameters: -network.Scaffolding}
+	n := need{parameters: -network.Scaffolding, multiplied: r.CheckExtra}
 	for text := range r.Texts.Ends {
 		from, to := r.Texts.Span(text)
 		n.longest = max(n.longest, to-from)
