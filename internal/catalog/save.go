@@ -57,7 +57,7 @@ func (m *Model) Files() (model.Files, error) {
 func CheckTarget(dir string) error { return checkTarget(dir, "a sound model", readManifest) }
 
 // checkTarget lets only a folder of one kind be replaced, whose files read lists.
-func checkTarget(dir, kind string, read func(fs.FS) (Manifest, error)) error {
+func checkTarget[M interface{ owns(file string) bool }](dir, kind string, read func(fs.FS) (M, error)) error {
 	info, err := os.Stat(dir)
 	switch {
 	case dir == "":
