@@ -58,6 +58,7 @@ func (c *compiler) forward(out *tensor.Tensor) *value {
 			wanted[t.In[0]] = append(wanted[t.In[0]], c.format(op.Weight, t.Rows))
 		}
 	}
+	balances := c.planBalances(order)
 	for number, t := range order {
 		if t.Rows.Kind == tensor.Fixed && out.Rows.Kind != tensor.Fixed && c.trains == nil {
 			continue
@@ -70,7 +71,7 @@ func (c *compiler) forward(out *tensor.Tensor) *value {
 		c.add(s)
 		c.stepOf[t] = s
 		for _, format := range wanted[t] { // at once, while each row is in the nearest cache
-			c.encode(s.out, format)
+			c.encode(s.out, format, balances[t])
 		}
 	}
 	return c.value(out)
@@ -88,13 +89,20 @@ func (c *compiler) value(t *tensor.Tensor) *value {
 	return c.constants[t]
 }
 
-func (c *compiler) encode(v *value, format kernel.Format) *value {
+// encode gives a value in a format, with a step for that if it is the first to ask. b may be nil.
+func (c *compiler) encode(v *value, format kernel.Format, b *balance) *value {
 	if format == kernel.Float32 {
 		return v
 	}
 	if c.encoded[encoding{v, format}] == nil {
-		s := &step{in: []*value{v}, out: newValue(v.rows, v.width, format)}
-		s.eachRow(func(w *worker, dst []float32, row int) { w.Encode(format, dst, w.matrix(v).Row(row)) })
+		s := &step{in: []*value{v}, out: newValue(v.rows, v.width, format), balance: b}
+		s.eachRow(func(w *worker, dst []float32, row int) {
+			if b != nil {
+				w.EncodeScaled(dst, w.matrix(v).Row(row), b.inputs)
+			} else {
+				w.Encode(format, dst, w.matrix(v).Row(row))
+			}
+		})
 		c.encoded[encoding{v, format}] = c.add(s)
 	}
 	return c.encoded[encoding{v, format}]

@@ -159,6 +159,20 @@ func TestNarrowingChangesNoScore(t *testing.T) {
 	}
 }
 
+func TestALargeColumnDoesNotCoarsenInt8(t *testing.T) {
+	const width = 256
+	normal := tensor.Lookup(param("words", vocabulary, width), tensor.Index{}).Norm(tensor.Norm{Gain: param("gain", width), Epsilon: 1e-5})
+	out := linear("layer", normal, width).Pool(tensor.Max)
+	weights, gain, b := randomWeights(out), slices.Repeat(tensor.Floats{1}, width), randomBatch(4, 1, 1, 1, 1, 1, 1, 1, 1)
+	gain[7], weights["gain"] = 100, gain
+	exact := score(t, compile(t, out, weights, Options{Precision: Float32}), b, 0)
+	rough := score(t, compile(t, out, weights, Options{}), b, 0)
+	squares := dot(exact, exact) - 2*dot(exact, rough) + dot(rough, rough)
+	if typical := math.Sqrt(squares / float64(len(exact))); !(typical < 0.025) {
+		t.Errorf("the typical error is %v", typical)
+	}
+}
+
 func TestScoringDoesNotAllocate(t *testing.T) {
 	out := pooled(0)
 	p, b, scores := compile(t, out, randomWeights(out), Options{}), randomBatch(3, 9, 70, 2), make([]float32, 3*classes)

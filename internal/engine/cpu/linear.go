@@ -15,7 +15,7 @@ func (c *compiler) linear(s *step, weight, bias *parameter) {
 // product makes a step multiply its input by a weight or, going backward, by its transpose.
 func (c *compiler) product(s *step, p *parameter, backward bool, bias *parameter) {
 	inputs, outputs := s.in[0].width, s.out.width
-	s.in[0], s.split, s.units = c.encode(s.in[0], p.format), byColumns, blocks(outputs)
+	s.in[0], s.split, s.units = c.encode(s.in[0], p.format, p.balance), byColumns, blocks(outputs)
 	kept := p.forward
 	if backward {
 		kept = p.backward

@@ -23,6 +23,8 @@ type parameter struct {
 	forward, backward *kernel.Weights
 	// compact leaves those two empty: a step packs them at each use.
 	compact bool
+	// balance, if set, scales its columns. It is then packed only once that is settled.
+	balance *balance
 
 	trained bool
 	// pieces holds a trained weight, pieceRows at a time. That is one row for a table that is only
@@ -121,7 +123,9 @@ func (p *parameter) pack(w *worker, forward, backward *kernel.Weights, from, to 
 		} else {
 			rows.Data = kernel.Grown(&w.spare, count*rows.Stride)
 			for i := range count {
-				readRow(rows.Row(i), p.source, top+i, p.width)
+				if readRow(rows.Row(i), p.source, top+i, p.width); p.balance != nil {
+					w.Multiply(rows.Row(i), rows.Row(i), p.balance.weights)
+				}
 			}
 		}
 		if forward != nil {
@@ -177,19 +181,21 @@ func (p *parameter) load(w *worker) {
 	case p.isVector:
 		p.vector = padded(p.width, 0)
 		p.source.Read(p.vector[:p.width], 0)
-	case p.forward != nil && !p.compact:
+	case p.forward != nil && !p.compact && p.balance == nil:
 		p.pack(w, p.forward, p.backward, 0, blocks(p.rows))
 	}
 	p.source.Evict()
 }
 
 // eachWith shares out n pieces of work between threads, each with a new worker for its scratch memory.
-func (o Options) eachWith(n int, work func(w *worker, i int)) {
+func (o Options) eachWith(n int, work func(w *worker, i int)) { shareOut(o.newWorkers(), n, work) }
+
+func (o Options) newWorkers() []*worker {
 	workers := make([]*worker, parallel.Threads(o.Threads))
 	for i := range workers {
 		workers[i] = &worker{Worker: kernel.Worker{Set: o.Kernels}}
 	}
-	shareOut(workers, n, work)
+	return workers
 }
 
 func shareOut(workers []*worker, n int, work func(w *worker, i int)) {

@@ -50,6 +50,8 @@ type step struct {
 	inPlace bool
 	// number tells one step's dropout from another's.
 	number int
+	// balance is set for a step that encodes in int8 with one.
+	balance *balance
 	// run does a range of rows, texts or units.
 	run func(w *worker, from, to int)
 }

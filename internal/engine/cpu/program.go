@@ -69,5 +69,6 @@ func Compile(out *tensor.Tensor, weights tensor.Weights, o Options) (*Program, e
 		return nil, err
 	}
 	c.loadWeights()
+	c.settleBalances(p)
 	return p, nil
 }

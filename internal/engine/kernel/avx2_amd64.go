@@ -69,7 +69,7 @@ func avx2Softmax(scores *float32, rows, stride int, scale float32)
 func avx2Transpose(dst, src *float32, dstStride, srcStride int)
 
 //go:noescape
-func avx2Spread(dst, src *float32, n int) (peak float32)
+func avx2Spread(dst, src, by *float32, n int) (peak float32)
 
 //go:noescape
 func avx2ToInt8(dst, src *float32, n int, scale float32, flip uint32)

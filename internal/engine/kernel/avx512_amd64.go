@@ -75,7 +75,7 @@ func avx512Softmax(scores *float32, rows, stride int, scale float32)
 func avx512Transpose(dst, src *float32, dstStride, srcStride int)
 
 //go:noescape
-func avx512Spread(dst, src *float32, n int) (peak float32)
+func avx512Spread(dst, src, by *float32, n int) (peak float32)
 
 //go:noescape
 func avx512ToInt8(dst, src *float32, n int, scale float32, flip uint32)

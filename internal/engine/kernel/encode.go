@@ -36,8 +36,8 @@ func (f Format) Stride(width int) int {
 // Worker runs a set's kernels for one goroutine.
 type Worker struct {
 	*Set
-	tile                      tile
-	mixed, unpacked, lastRows []float32
+	tile                            tile
+	ones, mixed, unpacked, lastRows []float32
 }
 
 // Grown gives memory with room for n words, whatever they hold.
@@ -51,26 +51,37 @@ func Grown(memory *[]float32, n int) []float32 {
 const signs = 0x8080_8080
 
 // Encode writes a row of whole blocks as the left side of a product.
-func (w *Worker) Encode(f Format, dst, src []float32) {
-	if w.tiles[f].unsigned {
-		w.encode(f, dst, src, 0)
-	} else {
-		w.encode(f, dst, src, signs)
+func (w *Worker) Encode(f Format, dst, src []float32) { w.encode(f, dst, src, w.leftFlip()) }
+
+// EncodeScaled is Encode in Int8, of src times by.
+func (w *Worker) EncodeScaled(dst, src, by []float32) { w.quantise(dst, src, by, w.leftFlip()) }
+
+// leftFlip turns the bytes that toInt8 makes into those that the tile kernel takes on its left.
+func (s *Set) leftFlip() uint32 {
+	if s.tiles[Int8].unsigned {
+		return 0
 	}
+	return signs
 }
 
 func (w *Worker) encode(f Format, dst, src []float32, flip uint32) {
-	dst = dst[:f.Stride(len(src))]
-	switch f {
+	switch dst = dst[:f.Stride(len(src))]; f {
 	case Float32:
 		copy(dst, src)
 	case BFloat16:
 		w.toBFloat16(&dst[0], first(src, src), &src[group/2], group/2, len(src)/group, 4*group)
 	case Int8:
-		const growth = 8 // of a block's length under the transform
-		mixed := Grown(&w.mixed, len(src))
-		step := max(w.spread(&mixed[0], first(src, src), len(src)), 1e-30) / 127
-		w.toInt8(&dst[0], &mixed[0], len(src), 1/step, flip)
-		dst[f.words(len(src))] = step / growth
+		for len(w.ones) < len(src) {
+			w.ones = append(w.ones, 1)
+		}
+		w.quantise(dst, src, w.ones, flip)
 	}
+}
+
+func (w *Worker) quantise(dst, src, by []float32, flip uint32) {
+	const growth = 8 // of a block's length under the transform
+	mixed := Grown(&w.mixed, len(src))
+	step := max(w.spread(&mixed[0], &src[0], first(by, src), len(src)), 1e-30) / 127
+	dst[Int8.words(len(src))] = step / growth
+	w.toInt8(&dst[0], &mixed[0], len(src), 1/step, flip)
 }

@@ -66,7 +66,7 @@ func neonSoftmax(scores *float32, rows, stride int, scale float32)
 func neonTranspose(dst, src *float32, dstStride, srcStride int)
 
 //go:noescape
-func neonSpread(dst, src *float32, n int) (peak float32)
+func neonSpread(dst, src, by *float32, n int) (peak float32)
 
 //go:noescape
 func neonToInt8(dst, src *float32, n int, scale float32, flip uint32)

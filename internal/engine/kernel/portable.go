@@ -105,9 +105,11 @@ func portableTranspose(dst, src *float32, dstStride, srcStride int) {
 	}
 }
 
-func portableSpread(dst, src *float32, n int) (peak float32) {
+func portableSpread(dst, src, by *float32, n int) (peak float32) {
 	x := unsafe.Slice(dst, n)
-	copy(x, unsafe.Slice(src, n))
+	for i, factor := range unsafe.Slice(by, n) {
+		x[i] = *cell[float32](src, 4*i) * factor
+	}
 	for distance := 1; distance < Block; distance *= 2 {
 		for start := 0; start < n; start += 2 * distance {
 			for i := start; i < start+distance; i++ {

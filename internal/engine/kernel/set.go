@@ -49,8 +49,8 @@ type loops struct {
 	softmax func(scores *float32, rows, stride int, scale float32)
 	// transpose turns a square of lanes by lanes.
 	transpose func(dst, src *float32, dstStride, srcStride int)
-	// spread applies a Hadamard transform to each block, and finds the largest magnitude.
-	spread func(dst, src *float32, n int) (peak float32)
+	// spread applies a Hadamard transform to each block of src*by, and finds the largest magnitude.
+	spread func(dst, src, by *float32, n int) (peak float32)
 	// toInt8 packs src*scale + 128 as bytes, and flips the given bits of each word.
 	// Each set orders a block's bytes in its own way, the same for both sides of a product.
 	toInt8 func(dst, src *float32, n int, scale float32, flip uint32)

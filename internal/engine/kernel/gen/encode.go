@@ -36,14 +36,18 @@ func transpose(f *function) {
 
 // spread is a Hadamard transform of each block. The peak is found among the values' bits, where a NaN is largest.
 func spread(f *function) {
-	dst, src, x := f.argument("dst"), f.argument("src"), f.vectors(block/f.lanes)
+	dst, src, by, x := f.argument("dst"), f.argument("src"), f.argument("by"), f.vectors(block/f.lanes)
 	spare, peak, magnitude := f.vector(), f.zero(f.vector()), f.constant(f.words(math.MaxInt32))
 	var signs []vector
 	for distance := 1; distance < f.lanes; distance *= 2 {
 		signs = append(signs, f.byLane(distance, math.Float32bits(1), math.Float32bits(-1)))
 	}
-	f.across(x, []scalar{dst, src}, func() {
+	f.across(x, []scalar{dst, src, by}, func() {
 		f.loadAll(x, src)
+		for i, v := range x {
+			f.load(spare, at(by, i*f.bytes))
+			f.do(multiply, v, v, spare)
+		}
 		for stage, sign := range signs {
 			for i := range x {
 				f.swapLanes(spare, x[i], 1<<stage)

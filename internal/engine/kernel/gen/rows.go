@@ -14,7 +14,7 @@ var rowKernels = []kernel{
 	{"sigmoid", "dst, src *float32, n int, c *Curve", "", sigmoid},
 	{"softmax", "scores *float32, rows, stride int, scale float32", "", softmax},
 	{"transpose", "dst, src *float32, dstStride, srcStride int", "", transpose},
-	{"spread", "dst, src *float32, n int", "peak float32", spread},
+	{"spread", "dst, src, by *float32, n int", "peak float32", spread},
 	{"toInt8", "dst, src *float32, n int, scale float32, flip uint32", "", toInt8},
 	{"toBFloat16", "dst, low, high *float32, n, rows, stride int", "", toBFloat16},
 	{"gateSlope", "dst, src *float32, n int, c, slope *Curve", "", gateSlope},
