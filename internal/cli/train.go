@@ -75,14 +75,22 @@ func (a *app) train(ctx context.Context, f *trainFlags, files []string) error {
 	if !r.Recipe.Resumable() {
 		return a.trainAndSave(ctx, f, files)
 	}
+	return a.resumably(ctx, f.out, f.resume, func(folder *loop.Folder) error {
+		r.Folder = folder
+		return a.trainAndSave(ctx, f, files)
+	})
+}
+
+// resumably does a long run, whose state is kept in a folder beside its result.
+func (a *app) resumably(ctx context.Context, out string, resume bool, run func(*loop.Folder) error) error {
 	keepHeapTight()
-	dir := filepath.Clean(f.out) + unfinishedSuffix
-	var err error
-	if r.Folder, err = loop.OpenFolder(dir, f.resume); err != nil {
+	dir := filepath.Clean(out) + unfinishedSuffix
+	folder, err := loop.OpenFolder(dir, resume)
+	if err != nil {
 		return err
 	}
-	defer r.Folder.Close()
-	if err = a.trainAndSave(ctx, f, files); (ctx.Err() != nil || err != nil && !f.resume) && r.Folder.Resumable() {
+	defer folder.Close()
+	if err = run(folder); (ctx.Err() != nil || err != nil && !resume) && folder.Resumable() {
 		a.note(fmt.Sprintf("the run is kept in %s: repeat the command with --resume to go on", dir))
 	}
 	return err

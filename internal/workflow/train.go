@@ -59,14 +59,11 @@ func Train(ctx context.Context, r TrainRequest) (Trained, error) {
 	if r.From != nil {
 		words = r.From.Lexicon()
 	}
-	if len(r.Terms)+len(r.Allow) > 0 {
-		words = words.With(r.Terms, r.Allow)
-	}
 	job := r.job()
 	job.Task, job.Seed, job.Threads, job.Began = task, r.Plan.Seed, r.Plan.Threads, r.Began
 	m, err := catalog.Train(ctx, catalog.Training{
 		Job: job, Folder: r.Folder, Download: r.Download, ScoredLater: parts[1].Len() + parts[2].Len(),
-		Recipe: r.Recipe, Train: parts[0].Examples, Val: parts[1].Examples, Lexicon: words, From: r.From,
+		Recipe: r.Recipe, Train: parts[0].Examples, Val: parts[1].Examples, Lexicon: extended(words, r.Terms, r.Allow), From: r.From,
 		Shuffled: r.Val == nil && !r.Plan.ByTime && !slices.ContainsFunc(r.Data.Rows, func(row dataset.Row) bool { return row.Group != "" }),
 	})
 	if err != nil {
@@ -92,6 +89,14 @@ func Train(ctx context.Context, r TrainRequest) (Trained, error) {
 		}
 	}
 	return trained, nil
+}
+
+// extended is a lexicon with the user's own lists, if there are any.
+func extended(words *lexicon.Lexicon, terms []lexicon.Term, allow []string) *lexicon.Lexicon {
+	if len(terms)+len(allow) == 0 {
+		return words
+	}
+	return words.With(terms, allow)
 }
 
 var partNames = [3]string{"train", "val", "test"}
