@@ -35,7 +35,7 @@ func (o OpenOptions) inner() catalog.Options {
 	}
 }
 
-// Open loads whatever "tameez score --model" takes: a model folder, a checkpoint's folder, or
+// Open loads whatever "tameez score --model" takes: a model folder, that of a checkpoint or a PEFT adapter, or
 // ORG/NAME[@REVISION] on the Hugging Face hub, which is downloaded unless it is cached.
 func Open(ctx context.Context, name string, o OpenOptions) (*Model, error) {
 	inner, err := catalog.Open(ctx, name, o.inner())

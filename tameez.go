@@ -61,7 +61,7 @@ type Model struct {
 // Default returns the built-in model, whose labels are "abusive" and "clean".
 func Default() (*Model, error) { return wrap(catalog.Builtin()) }
 
-// Load opens a model folder, or that of a checkpoint.
+// Load opens a model folder, or that of a checkpoint or a PEFT adapter. It downloads nothing.
 func Load(dir string) (*Model, error) { return wrap(catalog.Load(dir)) }
 
 // LoadFS opens the model folder at the root of a file system. For one embedded below

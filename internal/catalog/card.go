@@ -21,10 +21,7 @@ func (m *Model) card() ([]byte, error) {
 		"count":   dataset.Thousands,
 		"join":    strings.Join,
 		"metrics": func() []string { return metric.Names },
-		// Labels are the user's text: inside a code span they cannot become markup.
-		"code": func(label string) string {
-			return "`" + strings.NewReplacer("`", "'", "|", `\|`).Replace(strings.Map(spaceForControl, label)) + "`"
-		},
+		"code":    CodeSpan,
 		"percent": func(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) },
 	}).Parse(cardTemplate)
 	if err != nil {
@@ -33,6 +30,11 @@ func (m *Model) card() ([]byte, error) {
 	var card bytes.Buffer
 	err = t.Execute(&card, m)
 	return card.Bytes(), err
+}
+
+// CodeSpan puts a user's text, such as a label, where it cannot become markup in Markdown.
+func CodeSpan(label string) string {
+	return "`" + strings.NewReplacer("`", "'", "|", `\|`).Replace(strings.Map(spaceForControl, label)) + "`"
 }
 
 func spaceForControl(r rune) rune {

@@ -70,6 +70,8 @@ func (t Training) findStart(ctx context.Context) (start, error) {
 	from, err := find(ctx, name, o)
 	if err == nil && !from.isCheckpoint() {
 		err = fmt.Errorf("%s has no %s, so it is no checkpoint: go on from a model that tameez saved with --from", from.shown, configFile)
+	} else if err == nil && isAdapter(from) {
+		err = fmt.Errorf("%s is a PEFT adapter, which cannot be trained further: merge it with PEFT's merge_and_unload, and train the result", from.shown)
 	}
 	if err != nil {
 		return start{}, fmt.Errorf("transformer.checkpoint: %w", err)

@@ -40,8 +40,8 @@ func (o Options) over(s transformer.Settings) transformer.Settings {
 	return s
 }
 
-// Open loads the built-in model, a model folder, a checkpoint's folder or, for an ORG/NAME
-// that cannot be meant as a path, a checkpoint from the hub.
+// Open loads the built-in model, a model folder, the folder of a checkpoint or a PEFT adapter or, for
+// an ORG/NAME that cannot be meant as a path, one of those from the hub.
 func Open(ctx context.Context, name string, o Options) (*Model, error) {
 	return open(ctx, name, o, origin.model)
 }
@@ -85,11 +85,17 @@ func OpenSaved(ctx context.Context, name string, o Options) (*Model, error) {
 	if name == BuiltinName {
 		return Builtin()
 	}
-	if from, err := onDisk(name); onHub(name) || err == nil && from.isCheckpoint() {
+	if !isSaved(name) {
 		return nil, fmt.Errorf("%s is not a folder that tameez saved, and a checkpoint has no recipe: "+
 			"give the folder that \"tameez train --out\" wrote, or train the checkpoint with --recipe xlmr --set transformer.checkpoint=%[1]s", name)
 	}
 	return Open(ctx, name, o)
+}
+
+// isSaved is false of a name that is known to mean a checkpoint.
+func isSaved(name string) bool {
+	from, err := onDisk(name)
+	return !onHub(name) && (err != nil || !from.isCheckpoint())
 }
 
 // hub opens the base of an adapter, which is downloaded unless it is cached.
@@ -122,6 +128,8 @@ type origin struct {
 	fs.FS
 	// shown is its name in messages, and id and commit are what a saved copy records.
 	shown, id, commit string
+	// local says that it is a folder on disk.
+	local bool
 	// hub opens the base of an adapter.
 	hub func(id string) (fs.FS, error)
 }
@@ -154,7 +162,7 @@ func onHub(name string) bool {
 func onDisk(dir string) (origin, error) {
 	if info, err := os.Stat(dir); err == nil && info.IsDir() {
 		whole, err := filepath.Abs(dir)
-		return origin{FS: os.DirFS(dir), shown: dir, id: filepath.Base(whole)}, err
+		return origin{FS: os.DirFS(dir), shown: dir, id: filepath.Base(whole), local: true}, err
 	}
 	if org, _, _ := strings.Cut(dir, "/"); hub.IsID(dir) && !onHub(dir) {
 		return origin{}, fmt.Errorf("%s is not a folder, and the hub is not asked for it while %s exists here: correct the name, or work in another folder", dir, org)
@@ -171,11 +179,7 @@ func (from origin) blame(err error) error {
 
 // isCheckpoint tells Hugging Face's layout from ours. Whatever is on the hub is taken for the first.
 func (from origin) isCheckpoint() bool {
-	has := func(name string) bool {
-		_, err := fs.Stat(from, name)
-		return err == nil
-	}
-	return from.commit != "" || !has(manifestFile) && has(configFile)
+	return from.commit != "" || !has(from, manifestFile) && (has(from, configFile) || isAdapter(from))
 }
 
 func (from origin) model(o Options) (*Model, error) {
@@ -200,7 +204,11 @@ func (from origin) model(o Options) (*Model, error) {
 
 func (from origin) embedder(o Options) (model.Embedder, error) {
 	if from.isCheckpoint() {
-		return embedTransformer(from.recipe(o), source{checkpoint: from.FS, threads: o.Threads}, normalize.New(noSteps, nil))
+		files, err := from.checkpoint()
+		if err != nil {
+			return nil, err
+		}
+		return embedTransformer(from.recipe(o), source{checkpoint: from.FS, base: files.Base, threads: o.Threads}, normalize.New(noSteps, nil))
 	}
 	manifest, err := from.manifest(o)
 	if err != nil {

@@ -25,7 +25,11 @@ func (from origin) recipe(o Options) Recipe {
 
 // pretrained makes a model whose scores are a checkpoint's own probabilities, and whose label is the likeliest.
 func (from origin) pretrained(o Options) (*Model, error) {
-	names, several, err := transformer.Labels(from.FS)
+	files, err := from.checkpoint()
+	if err != nil {
+		return nil, err
+	}
+	names, several, err := transformer.Labels(files)
 	if err != nil {
 		return nil, err
 	}
@@ -44,8 +48,12 @@ func (from origin) pretrained(o Options) (*Model, error) {
 		Calibration: slices.Repeat(train.Calibration{asItIs}, outputs),
 	}}
 	m.Recipe.Transformer.Harms = named.Harms
-	if err := m.assemble(source{checkpoint: from.FS, threads: o.Threads}); err != nil {
+	if err := m.assemble(source{checkpoint: from.FS, base: files.Base, threads: o.Threads}); err != nil {
 		return nil, err
+	}
+	if files.PEFT != nil && files.PEFT.Numbered {
+		named.Notes = append(named.Notes, "the adapter does not name its labels, so they are numbered and taken for rival classes; "+
+			"put the classifier's config.json beside it to say otherwise")
 	}
 	for _, note := range named.Notes {
 		if o.Note != nil {

@@ -105,6 +105,9 @@ func (e transformerEmbedder) Embed(ctx context.Context, comments []model.Comment
 
 // transformer finds a transformer's files. An adapter's base is a copy that the model holds, or else on the hub.
 func (s source) transformer(r Recipe) (files transformer.Source, err error) {
+	if s.base != nil && isAdapter(s.checkpoint) {
+		return transformer.OpenPEFT(s.checkpoint, func(string, string) (fs.FS, error) { return s.base, nil })
+	}
 	files = transformer.Source{Folder: s.checkpoint, Base: s.base, Head: r.head()}
 	if t := r.Transformer; t.Adapter.Rank > 0 && files.Base == nil {
 		files.Base, err = s.hub(t.Checkpoint + "@" + t.Commit)

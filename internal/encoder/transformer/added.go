@@ -32,9 +32,16 @@ func tokenTable(t *tensor.Tensor) *tensor.Param {
 }
 
 // tables lists a graph's tables that have rows for the added tokens.
-func (ids addedIDs) tables(out *tensor.Tensor) (tables []*tensor.Param) {
+func (ids addedIDs) tables(out *tensor.Tensor) []*tensor.Param {
+	if len(ids) == 0 {
+		return nil
+	}
+	return tokenTables(out)
+}
+
+func tokenTables(out *tensor.Tensor) (tables []*tensor.Param) {
 	for _, t := range tensor.Order(out) {
-		if table := tokenTable(t); table != nil && len(ids) > 0 && !slices.ContainsFunc(tables, func(p *tensor.Param) bool { return p.Name == table.Name }) {
+		if table := tokenTable(t); table != nil && !slices.ContainsFunc(tables, func(p *tensor.Param) bool { return p.Name == table.Name }) {
 			tables = append(tables, table)
 		}
 	}

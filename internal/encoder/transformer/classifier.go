@@ -3,7 +3,6 @@ package transformer
 import (
 	"context"
 	"errors"
-	"io/fs"
 
 	"github.com/tameez/tameez/internal/encoder/transformer/arch"
 	"github.com/tameez/tameez/internal/model"
@@ -11,16 +10,16 @@ import (
 
 // Labels names the outputs of a checkpoint's head, and says whether several may hold at once.
 // It reads only the config.
-func Labels(folder fs.FS) (names []string, several bool, err error) {
-	config, err := readHead(folder)
+func Labels(from Source) (names []string, several bool, err error) {
+	config, err := readHead(from)
 	if err != nil {
 		return nil, false, err
 	}
 	return config.Labels, config.ProblemType == arch.MultiLabel, nil
 }
 
-func readHead(folder fs.FS) (*arch.Config, error) {
-	config, err := arch.ReadConfig(folder)
+func readHead(from Source) (*arch.Config, error) {
+	config, err := from.config()
 	switch {
 	case err != nil:
 	case config.ProblemType == arch.Regression:
@@ -39,7 +38,7 @@ type Classifier struct {
 
 // LoadClassifier opens a checkpoint whose Labels are those of task, in any order.
 func LoadClassifier(from Source, s Settings, task model.Task, threads int) (*Classifier, error) {
-	config, err := readHead(from.Folder)
+	config, err := readHead(from)
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +46,7 @@ func LoadClassifier(from Source, s Settings, task model.Task, threads int) (*Cla
 	if c.contests, err = contestsOf(task, config.Labels, s.Harms); err != nil {
 		return nil, err
 	}
-	if c.network, err = newNetwork(from.Folder, config.Input, s, 0); err != nil {
+	if c.network, err = newNetwork(from, config.Input, s, 0); err != nil {
 		return nil, err
 	}
 	g, err := from.classifier(config, c.vocabulary)

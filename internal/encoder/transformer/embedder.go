@@ -17,7 +17,7 @@ type Embedder struct {
 
 // LoadEmbedder opens any checkpoint. One that names no pooling gives the mean of its tokens.
 func LoadEmbedder(from Source, s Settings, threads int) (*Embedder, error) {
-	config, err := arch.ReadConfig(from.Folder)
+	config, err := from.config()
 	if err != nil {
 		return nil, err
 	}
@@ -29,7 +29,7 @@ func LoadEmbedder(from Source, s Settings, threads int) (*Embedder, error) {
 	if err != nil {
 		return nil, err
 	}
-	if e.network, err = newNetwork(from.Folder, config.Input, s, e.sentence.MaxTokens); err != nil {
+	if e.network, err = newNetwork(from, config.Input, s, e.sentence.MaxTokens); err != nil {
 		return nil, err
 	}
 	return e, e.compile(config, graph{out, out}, from, threads)

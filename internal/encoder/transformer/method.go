@@ -113,7 +113,7 @@ func (m method) adapt(out *tensor.Tensor) *tensor.Tensor {
 // quantise puts each layer's matrices in NF4 unless they train. With keep they stay in memory.
 func (m method) quantise(out *tensor.Tensor, weights tensor.Weights, keep bool) {
 	for _, p := range tensor.Params(out) {
-		if m.Quantise == quantisedNF4 && m.config.Place(p.Name).Role != "" && !m.trains(p.Name) {
+		if m.Quantised() && m.config.Place(p.Name).Role != "" && !m.trains(p.Name) {
 			weights[p.Name] = &quantised{source: weights[p.Name], size: p.Size(), keep: keep}
 		}
 	}

@@ -6,7 +6,6 @@ package transformer
 import (
 	"cmp"
 	"fmt"
-	"io/fs"
 	"math"
 	"sync"
 	"sync/atomic"
@@ -34,7 +33,11 @@ type network struct {
 }
 
 // newNetwork does all that needs no weights. usual is the window that the checkpoint was made for, or zero.
-func newNetwork(folder fs.FS, in arch.Input, s Settings, usual int) (*network, error) {
+func newNetwork(from Source, in arch.Input, s Settings, usual int) (*network, error) {
+	folder, err := from.tokenizerFolder()
+	if err != nil {
+		return nil, err
+	}
 	tokenizer, err := tokenize.Load(folder)
 	if err != nil {
 		return nil, err
@@ -62,7 +65,7 @@ func (n *network) compile(config *arch.Config, g graph, from Source, threads int
 	if err != nil {
 		return err
 	}
-	weights, err := from.bind(m, g, n.idsOf(n.settings.AddedTokens))
+	weights, err := from.bind(m, g, n.vocabulary)
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package transformer
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -27,6 +28,17 @@ type Source struct {
 	Base fs.FS
 	// Head is nil for the architecture's own.
 	Head Head
+	// PEFT is nil unless Folder is an adapter in that library's layout.
+	PEFT *PEFT
+}
+
+func (from Source) config() (*arch.Config, error) {
+	if from.PEFT == nil {
+		return arch.ReadConfig(from.Folder)
+	}
+	config := *from.PEFT.config
+	config.Vocab = cmp.Or(from.PEFT.tableRows(), config.Vocab) // an adapter's own table may be shorter than its base's
+	return &config, nil
 }
 
 // graph is a network, with the part of it that transformers has a class for.
@@ -47,7 +59,10 @@ func (from Source) classifier(config *arch.Config, v vocabulary) (graph, error) 
 }
 
 // bind finds the weights to score with. An adapter is merged into them as they are read.
-func (from Source) bind(m method, g graph, added addedIDs) (tensor.Weights, error) {
+func (from Source) bind(m method, g graph, v vocabulary) (tensor.Weights, error) {
+	if from.PEFT != nil {
+		return from.PEFT.bind(g.out, from.Base, v)
+	}
 	if from.Base == nil {
 		weights, err := m.config.Bind(g.standard, from.Folder)
 		if err != nil || g.out == g.standard {
@@ -57,17 +72,24 @@ func (from Source) bind(m method, g graph, added addedIDs) (tensor.Weights, erro
 		maps.Copy(weights, head)
 		return weights, err
 	}
-	base, _, err := m.config.BindTraining(g.standard, from.Base, 0)
-	if err != nil {
-		return nil, fmt.Errorf("its base: %w", err)
-	}
-	adapter, err := from.readTrained(adapterFile, m.adapt(g.out), m.trains, added)
+	base, adapter, err := from.unmerged(m, g, v.idsOf(m.AddedTokens))
 	if err != nil {
 		return nil, err
 	}
-	added.patch(g.out, base, adapter)
 	m.quantise(g.out, base, false)
 	return lora.Merge(g.out, base, adapter, m.Adapter.LoRA())
+}
+
+// unmerged gives the weights of the base, with the added tokens' rows, and those that were trained on it.
+func (from Source) unmerged(m method, g graph, added addedIDs) (base, adapter tensor.Weights, err error) {
+	if base, _, err = m.config.BindTraining(g.standard, from.Base, 0); err != nil {
+		return nil, nil, fmt.Errorf("its base: %w", err)
+	}
+	if adapter, err = from.readTrained(adapterFile, m.adapt(g.out), m.trains, added); err != nil {
+		return nil, nil, err
+	}
+	added.patch(g.out, base, adapter)
+	return base, adapter, nil
 }
 
 // patch lays the saved rows of the added tokens over their tables.

@@ -46,7 +46,7 @@ func TestATokenizerThatHasLostTokensIsRefused(t *testing.T) {
 		"all the merges":          {merging("a b\nab b\nb a\n"), 13, ""},
 		"a lost merge":            {merging("a b\nb a\n"), 11, "merges.txt makes 1 too few"},
 	} {
-		_, err := newNetwork(c.folder, arch.Input{Vocab: c.rows, MaxTokens: 16}, Settings{}, 0)
+		_, err := newNetwork(Source{Folder: c.folder}, arch.Input{Vocab: c.rows, MaxTokens: 16}, Settings{}, 0)
 		if (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %v, want %q", name, err, c.want)
 		}

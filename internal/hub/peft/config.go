@@ -45,7 +45,7 @@ type configJSON struct {
 // whose tensors look like plain LoRA's.
 var understood = []string{
 	"peft_type", "task_type", "base_model_name_or_path", "revision", "r", "lora_alpha", "lora_dropout", "use_rslora",
-	"auto_mapping", "init_lora_weights",
+	"auto_mapping", "init_lora_weights", "trainable_token_indices",
 	// These chose which tensors were saved, which the tensors themselves tell.
 	"target_modules", "exclude_modules", "layers_to_transform", "layers_pattern", "modules_to_save", "bias",
 	// These change no result.
@@ -55,21 +55,27 @@ var understood = []string{
 // plainStarts are the values of init_lora_weights that leave the base as it is, unlike PiSSA or LoftQ.
 var plainStarts = []string{"", "true", "false", `"gaussian"`, `"eva"`, `"orthogonal"`}
 
-func readConfig(folder fs.FS) (Config, error) {
+func readConfig(folder fs.FS) (Config, []int32, error) {
 	file, err := folder.Open(ConfigFile)
 	if err != nil {
-		return Config{}, err
+		return Config{}, nil, err
 	}
 	defer file.Close()
 	data, err := io.ReadAll(io.LimitReader(file, maxConfig+1))
 	if err != nil {
-		return Config{}, err
+		return Config{}, nil, err
 	}
 	c, err := parseConfig(data)
 	if err != nil {
-		return Config{}, fmt.Errorf("%s: %w", ConfigFile, err)
+		return Config{}, nil, fmt.Errorf("%s: %w", ConfigFile, err)
 	}
-	return c, nil
+	var tokens struct {
+		IDs tokenIndices `json:"trainable_token_indices"`
+	}
+	if json.Unmarshal(data, &tokens) != nil {
+		return Config{}, nil, errTokens
+	}
+	return c, tokens.IDs, nil
 }
 
 func parseConfig(data []byte) (Config, error) {
@@ -111,11 +117,12 @@ func isOff(value json.RawMessage) bool {
 	return slices.Contains([]string{"null", "false", "{}", "[]"}, strings.Join(strings.Fields(string(value)), ""))
 }
 
-func (c Config) encode(targets, wholeModules []string) ([]byte, error) {
+func (c Config) encode(targets, wholeModules []string, tokens Tokens) ([]byte, error) {
 	data, err := json.MarshalIndent(struct {
 		configJSON
-		Targets []string `json:"target_modules"`
-		Whole   []string `json:"modules_to_save"`
-	}{configJSON{loraType, classifierTask, c.Base, c.Revision, c.Rank, c.Alpha, c.Dropout, c.RankStabilised}, targets, wholeModules}, "", "  ")
+		Targets []string           `json:"target_modules"`
+		Whole   []string           `json:"modules_to_save"`
+		Tokens  map[string][]int32 `json:"trainable_token_indices,omitempty"`
+	}{configJSON{loraType, classifierTask, c.Base, c.Revision, c.Rank, c.Alpha, c.Dropout, c.RankStabilised}, targets, wholeModules, tokens.indices()}, "", "  ")
 	return append(data, '\n'), err
 }

@@ -101,7 +101,7 @@ func (m *tiny) train(t *testing.T) (folder fstest.MapFS, logits []float32) {
 		}
 	}
 	folder = fstest.MapFS{}
-	for name, data := range must(testConfig.Files(out, weights, func(name string) bool { return changed[name] }))(t) {
+	for name, data := range must(testConfig.Files(out, weights, func(name string) bool { return changed[name] }, Tokens{}))(t) {
 		folder[name] = &fstest.MapFile{Data: data}
 	}
 	return folder, m.logits(t, out, weights)
@@ -138,9 +138,9 @@ func TestAWrittenFolderScoresTheSameWhenRead(t *testing.T) {
 
 func TestWhatPEFTCouldNotLoadIsNotWritten(t *testing.T) {
 	m, always := loadTiny(t, "roberta", 0), func(string) bool { return true }
-	_, err := testConfig.Files(m.out, m.base, always)
+	_, err := testConfig.Files(m.out, m.base, always, Tokens{})
 	wantError(t, err, "no adapters")
-	_, err = testConfig.Files(lora.Attach(m.out, testConfig.Settings, always), m.base, always)
+	_, err = testConfig.Files(lora.Attach(m.out, testConfig.Settings, always), m.base, always, Tokens{})
 	wantError(t, err, "classifier.dense")
 }
 
@@ -148,21 +148,21 @@ const plainConfig = `{"peft_type": "LORA", "task_type": "SEQ_CLS", "base_model_n
 
 func TestSettingsThatWouldChangeScoresAreRefused(t *testing.T) {
 	for setting, words := range map[string]string{
-		`"use_dora": true`:               "use_dora",
-		`"rank_pattern": {"query": 2}`:   "rank_pattern",
-		`"alpha_pattern": {"query": 2}`:  "alpha_pattern",
-		`"fan_in_fan_out": true`:         "fan_in_fan_out",
-		`"lora_bias": true`:              "lora_bias",
-		`"trainable_token_indices": [0]`: "trainable_token_indices",
-		`"next\nyear": 0`:                `next\nyear`,
-		`"init_lora_weights": "pissa"`:   "init_lora_weights",
-		`"peft_type": "IA3"`:             "IA3",
-		`"task_type": "TOKEN_CLS"`:       "TOKEN_CLS",
-		`"task_type": ""`:                "task_type",
-		`"base_model_name_or_path": ""`:  "base_model_name_or_path",
-		`"r": 0`:                         "at least 1",
-		`"r": "8"`:                       ": r has the wrong type",
-		`"r"`:                            "not a JSON object",
+		`"use_dora": true`:              "use_dora",
+		`"rank_pattern": {"query": 2}`:  "rank_pattern",
+		`"alpha_pattern": {"query": 2}`: "alpha_pattern",
+		`"fan_in_fan_out": true`:        "fan_in_fan_out",
+		`"lora_bias": true`:             "lora_bias",
+		`"trainable_token_indices": 0`:  "trainable_token_indices",
+		`"next\nyear": 0`:               `next\nyear`,
+		`"init_lora_weights": "pissa"`:  "init_lora_weights",
+		`"peft_type": "IA3"`:            "IA3",
+		`"task_type": "TOKEN_CLS"`:      "TOKEN_CLS",
+		`"task_type": ""`:               "task_type",
+		`"base_model_name_or_path": ""`: "base_model_name_or_path",
+		`"r": 0`:                        "at least 1",
+		`"r": "8"`:                      ": r has the wrong type",
+		`"r"`:                           "not a JSON object",
 	} {
 		_, err := Read(fstest.MapFS{ConfigFile: {Data: []byte(plainConfig + "," + setting + "}")}})
 		wantError(t, err, words)
@@ -190,6 +190,7 @@ func TestEveryTensorNeedsItsPlace(t *testing.T) {
 		keyPrefix + "classifier.original_module.weight":                "no place",
 		keyPrefix + "classifier.weight":                                "calls for [3 24]",
 		keyPrefix + "bert.embeddings.word_embeddings.lora_embedding_A": "adapts embeddings",
+		keyPrefix + "bert.embeddings.word_embeddings" + rowsSuffix:     "trainable_token_indices does not match",
 		"classifier.weight":                                            "no place",
 	} {
 		var file safetensors.File
@@ -207,7 +208,7 @@ func FuzzConfig(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		if c, err := parseConfig(data); err != nil {
 			wantError(t, err, "; ")
-		} else if again := must(parseConfig(must(c.encode(nil, nil))(t)))(t); again != c {
+		} else if again := must(parseConfig(must(c.encode(nil, nil, Tokens{}))(t)))(t); again != c {
 			t.Errorf("%v came back as %v", c, again)
 		}
 	})

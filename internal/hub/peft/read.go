@@ -26,11 +26,13 @@ type Adapter struct {
 	Weights tensor.Weights
 	// Shapes tells how many labels and tokens the graph must have, which no setting does.
 	Shapes map[string][]int
+	// Tokens is for the caller to lay over the weights that Merge gives.
+	Tokens Tokens
 }
 
 // Read opens an adapter's files by name. If the folder has no ConfigFile, the error is fs.ErrNotExist.
 func Read(folder fs.FS) (*Adapter, error) {
-	config, err := readConfig(folder)
+	config, ids, err := readConfig(folder)
 	if err != nil {
 		return nil, err
 	}
@@ -38,10 +40,10 @@ func Read(folder fs.FS) (*Adapter, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the adapter's weights: %s", err.Error()) // not wrapped, as this is an adapter even if they are missing
 	}
-	a := &Adapter{config, tensor.Weights{}, map[string][]int{}}
+	a := &Adapter{config, tensor.Weights{}, map[string][]int{}, Tokens{IDs: ids}}
 	for _, key := range saved.Names() {
 		t, _ := saved.Tensor(key)
-		name, isPrefixed := strings.CutPrefix(strings.Replace(key, baseLayer, ".", 1), keyPrefix)
+		name, isPrefixed := strings.CutPrefix(strings.NewReplacer(tokenWrapper+baseLayer, ".", baseLayer, ".").Replace(key), keyPrefix)
 		switch {
 		case isLeftover(saved, key):
 			continue
@@ -51,8 +53,16 @@ func Read(folder fs.FS) (*Adapter, error) {
 			return nil, fmt.Errorf("the tensor %.200q adapts embeddings, which is not supported; %s", key, mergeRemedy)
 		case !isPrefixed || a.Weights[name] != nil:
 			return nil, unused(key)
+		case !strings.HasSuffix(name, rowsSuffix):
+			a.Weights[name], a.Shapes[name] = t, t.Shape()
+		default:
+			if err := a.Tokens.read(name, t); err != nil {
+				return nil, err
+			}
 		}
-		a.Weights[name], a.Shapes[name] = t, t.Shape()
+	}
+	if len(ids) > 0 && a.Tokens.Table == "" {
+		return nil, errTokens
 	}
 	return a, nil
 }

@@ -17,8 +17,9 @@ var usualHeads = []string{"classifier", "pre_classifier", "score"}
 
 // Files gives a folder that PEFT loads over the base's ForSequenceClassification class. out is that
 // class's graph with adapters attached, and weights holds all its weights. Beside the adapters and
-// the usual heads, the folder gets each layer that has a weight that differs from the base checkpoint's.
-func (c Config) Files(out *tensor.Tensor, weights tensor.Weights, differs func(name string) bool) (map[string][]byte, error) {
+// the usual heads, the folder gets each layer that has a weight that differs from the base checkpoint's,
+// and the rows of any tokens.
+func (c Config) Files(out *tensor.Tensor, weights tensor.Weights, differs func(name string) bool, tokens Tokens) (map[string][]byte, error) {
 	targets, whole, keys := map[string]bool{}, map[string]bool{}, map[string]*tensor.Param{}
 	for _, p := range tensor.Params(out) {
 		if lora.IsAdapter(p.Name) {
@@ -56,7 +57,10 @@ func (c Config) Files(out *tensor.Tensor, weights tensor.Weights, differs func(n
 	for _, key := range slices.Sorted(maps.Keys(keys)) {
 		safetensors.Put(&file, keyPrefix+key, weights.All(keys[key]), keys[key].Shape...)
 	}
-	config, err := c.encode(slices.Sorted(maps.Keys(targets)), slices.Sorted(maps.Keys(whole)))
+	if tokens.Table != "" {
+		safetensors.Put(&file, keyPrefix+moduleOf(tokens.Table)+rowsSuffix, []float32(tokens.Rows), len(tokens.IDs), len(tokens.Rows)/len(tokens.IDs))
+	}
+	config, err := c.encode(slices.Sorted(maps.Keys(targets)), slices.Sorted(maps.Keys(whole)), tokens)
 	return map[string][]byte{ConfigFile: config, weightsFile: file.Bytes()}, err
 }
 
