@@ -1,0 +1,46 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tameez/tameez/internal/lab/export"
+)
+
+func (a *app) exportCommand() *cobra.Command {
+	var out string
+	to := choice{options: export.Targets()}
+	command := &cobra.Command{
+		Use:   "export DIR --to " + to.Type() + " --out PATH",
+		Short: "Write a trained transformer as a checkpoint for transformers, or an adapter for PEFT",
+		Example: `  tameez export model --to hf --out checkpoint
+  tameez export lora --to peft --out adapter`,
+		Args: func(_ *cobra.Command, args []string) error {
+			switch {
+			case len(args) != 1 || args[0] == "":
+				return errors.New("export needs the DIR of one model")
+			case to.value == "":
+				return fmt.Errorf("export needs --to, one of %s", strings.Join(to.options, ", "))
+			case out == "":
+				return errors.New("export needs --out PATH, the folder to write")
+			}
+			return nil
+		},
+		RunE: a.run(func(ctx context.Context, args []string) error {
+			left, err := export.Write(ctx, args[0], to.value, out, a.options())
+			if a.stopBar(); err == nil {
+				a.note(fmt.Sprintf("wrote %s; %s says what its caller must add: %s", out, filepath.Join(out, "README.md"), strings.Join(left, ", ")))
+			}
+			return err
+		}),
+	}
+	flags := flagsOf(command)
+	flags.Var(&to, "to", "the format to write")
+	flags.StringVar(&out, "out", "", "the `PATH` of the folder to write")
+	return command
+}
