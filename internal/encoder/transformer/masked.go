@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"math"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/tameez/tameez/internal/encoder/transformer/arch"
@@ -66,19 +68,15 @@ func (m *Masking) Fit(ctx context.Context, job model.Job, s loop.Settings, c *Co
 	if slices.Contains(m.fresh, bias.Name) {
 		t.start[bias.Name] = c.logFrequencies(bias.Size())
 	}
-	logits, err := c.cut.MaskedLanguage()
-	if err != nil {
+	var err error
+	if course.Network, err = m.network(c.cut); err != nil {
 		return nil, err
-	}
-	course.Network = loop.Network{
-		Out: logits.Loss(tensor.AnswerLoss), Weights: c.cut.Select(t.start), Trains: t.method.trains,
-		Scaffolding: (logits.Width - bias.Size()) * (words.Shape[1] + 1), // below zero, as the rows left out are parameters still
 	}
 	course.Lighter = func(yield func(string, loop.Network) bool) {
 		halved, lighter := t.settings, course.Network
 		halved.FrozenLayers = half
 		if method, err := newMethod(halved, t.method.config); err == nil {
-			lighter.Trains = method.trains
+			lighter.Trains = exceptStandIns(method)
 			yield("half the layers, with --set transformer.frozen_layers="+half, lighter)
 		}
 	}
@@ -91,4 +89,44 @@ func (m *Masking) Fit(ctx context.Context, job model.Job, s loop.Settings, c *Co
 		return nil, err
 	}
 	return history, t.Write(c.cut.Restore(t.start, best))
+}
+
+// These name the frozen rows that stand in for all the tokens that a cut leaves out.
+const standInWords, standInBias = "stand_ins.weight", "stand_ins.bias"
+
+func exceptStandIns(m method) func(name string) bool {
+	return func(name string) bool { return name != standInWords && name != standInBias && m.trains(name) }
+}
+
+// network is the cut model under its loss. A softmax over the kept tokens alone would let the
+// logits of the others drift up unseen, so a sample of those joins it, weighted to count for all.
+func (m *Masking) network(cut *arch.Cut) (loop.Network, error) {
+	const mostStandIns = 1024
+	t := m.tuning
+	logits, err := cut.MaskedLanguage()
+	if err != nil {
+		return loop.Network{}, err
+	}
+	n := loop.Network{Weights: cut.Select(t.start), Trains: exceptStandIns(t.method)}
+	var left []int
+	for _, id := range rand.New(rand.NewPCG(t.Seed, 0)).Perm(t.graph.out.Width) {
+		if _, kept := cut.ID(int32(id)); !kept {
+			left = append(left, id)
+		}
+	}
+	if sample := left[:min(len(left), mostStandIns)]; len(sample) > 0 {
+		whole, width := t.graph.out.Op.(tensor.Linear), logits.In[0].Width
+		words, biases := make(tensor.Floats, len(sample)*width), make(tensor.Floats, len(sample))
+		for i, id := range sample {
+			t.start[whole.Weight.Name].Read(words[i*width:][:width], id*width)
+			t.start[whole.Bias.Name].Read(biases[i:i+1], id)
+			biases[i] += float32(math.Log(float64(len(left)) / float64(len(sample))))
+		}
+		n.Weights[standInWords], n.Weights[standInBias] = words, biases
+		n.Scaffolding = len(words) + len(biases) - len(left)*(width+1) // the rows left out are parameters still
+		logits = logits.Concat(logits.In[0].Linear(
+			&tensor.Param{Name: standInWords, Shape: []int{len(sample), width}}, &tensor.Param{Name: standInBias, Shape: []int{len(sample)}}))
+	}
+	n.Out = logits.Loss(tensor.AnswerLoss)
+	return n, nil
 }

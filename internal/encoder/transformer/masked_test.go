@@ -212,3 +212,28 @@ func TestEveryWindowOfALongTextIsLearntFrom(t *testing.T) {
 		t.Errorf("%d different tokens in %d windows, and %d held out", got, len(r.train.Ends), len(r.held.Ends))
 	}
 }
+
+func TestStandInsCountForTheTokensLeftOut(t *testing.T) {
+	r := readMasked(t, untrained(t, maskedBERT, true), onTopics(200))
+	n, err := r.network(r.cut)
+	must(t, err)
+	whole, err := (&maskedChecker{Masking: r.Masking, Corpus: r.Corpus}).check(t.Context(), n.Weights, cpu.Options{Precision: cpu.Float32})
+	must(t, err)
+	for i, id := range r.held.IDs {
+		r.held.IDs[i], _ = r.cut.ID(id)
+	}
+	for i, a := range r.held.Answers {
+		id, _ := r.cut.ID(int32(a.Class))
+		r.held.Answers[i].Class = int(id)
+	}
+	program, err := cpu.Compile(n.Out, n.Weights, cpu.Options{Precision: cpu.Float32})
+	must(t, err)
+	losses, loss := make([]float32, len(r.held.Answers)), 0.0
+	must(t, program.Run(t.Context(), r.held, losses, 1))
+	for _, part := range losses {
+		loss += float64(part)
+	}
+	if math.Abs(loss-whole.ValLoss) > 0.03 {
+		t.Errorf("training sees a loss of %v, where the whole vocabulary gives %v", loss, whole.ValLoss)
+	}
+}

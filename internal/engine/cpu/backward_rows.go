@@ -79,10 +79,8 @@ func (s *step) activateBackward(f tensor.Activation) {
 }
 
 func (s *step) columnsFrom(first int) {
-	s.eachText(func(w *worker, out, dy kernel.Matrix, text, _, _ int) {
-		for row, end, _ := w.within(s.out.rows, text); row < end; row++ {
-			clear(out.Row(row)[copy(out.Row(row), dy.Row(row)[first:][:s.out.width]):])
-		}
+	s.eachRow(func(w *worker, dst []float32, row int) {
+		clear(dst[copy(dst, w.matrix(s.in[0]).Row(row)[first:][:s.out.width]):])
 	})
 }
 

@@ -46,7 +46,7 @@ func labelled(b *tensor.Batch, perText int) *tensor.Batch {
 
 func tied(dropout float32) *tensor.Tensor {
 	x := tokens(dropout).Ask()
-	return x.Linear(param("words", vocabulary, x.Width), nil).Loss(tensor.AnswerLoss)
+	return x.Linear(param("words", vocabulary, x.Width), nil).Concat(linear("others", x, 2)).Loss(tensor.AnswerLoss)
 }
 
 // Moving a weight along its gradient must raise the loss by the gradient's length, dropout and all.
