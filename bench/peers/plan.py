@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 LINEAR_PARTS = ["quality", "scoring", "scale"]
-TRANSFORMER_PARTS = ["transformers", "precision", "training", "tokens"]
+TRANSFORMER_PARTS = ["transformers", "precision", "training", "finetuning", "tokens"]
 
 
 @dataclass
@@ -37,8 +37,8 @@ def read_plan() -> Plan:
         default="",
         metavar="REGEXP",
         help="the tokenizer layouts to run, or the cells: mbert|minilm|long|avx2/SIDE/arriving|sorted|single "
-        "(such as 'mbert/.*int8/sorted'), start/mbert|xlmr, precision/sentimix|sarc, training/full|lora/sorted|arriving "
-        "and training/qlora (which 'sorted|arriving' leaves out)",
+        "(such as 'mbert/.*int8/sorted'), start/mbert|xlmr, precision/sentimix|sarc, training/full|lora/sorted|arriving, "
+        "training/qlora (which 'sorted|arriving' leaves out), and for finetuning short/RECIPE, best/SET and dravidian/RECIPE",
     )
     plan = Plan(**vars(parser.parse_intermixed_args()))
     if unknown := set(plan.parts) - set(parts):
