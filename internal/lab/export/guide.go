@@ -24,7 +24,8 @@ var guideTemplate string
 type guide struct {
 	catalog.Parts
 	PEFT *loading
-	// Curves is empty if all of the calibration is in the weights.
+	// Slopes, if there are any, multiply the log-probabilities, before Curves.
+	Slopes []float64
 	Curves []curve
 	Limits []limit
 }
@@ -43,9 +44,15 @@ type limit struct {
 
 func newGuide(p *plan) guide {
 	g := guide{Parts: p.Parts, PEFT: p.peft}
+	if p.slopesDiffer() {
+		g.Slopes = make([]float64, len(p.rest))
+	}
 	for i, label := range p.Outputs() {
 		c := curveOf(p.rest[i])
-		if c.ID = slices.Index(p.Config.Labels, label); slices.ContainsFunc(c.Add, func(add float64) bool { return add != 0 }) {
+		if c.ID = slices.Index(p.Config.Labels, label); g.Slopes != nil {
+			g.Slopes[c.ID] = p.rest[i].Slope
+		}
+		if slices.ContainsFunc(c.Add, func(add float64) bool { return add != 0 }) {
 			g.Curves = append(g.Curves, c)
 		}
 		g.Limits = append(g.Limits, limit{label, p.Thresholds[i], plainScore(p.rest[i], p.Thresholds[i])})
@@ -53,7 +60,7 @@ func newGuide(p *plan) guide {
 	return g
 }
 
-// curveOf restates a scaling whose slope is one.
+// curveOf restates all of a scaling but its slope.
 func curveOf(s train.Scaling) (c curve) {
 	const knotSpacing = 1.5
 	bends := s.Bends
@@ -95,8 +102,8 @@ func (g guide) left() (jobs []string) {
 	if len(g.Recipe.Steps()) > 0 {
 		jobs = append(jobs, "text steps")
 	}
-	if len(g.Curves) > 0 {
-		jobs = append(jobs, "part of the calibration")
+	if g.Slopes != nil || g.Curves != nil {
+		jobs = append(jobs, "calibration")
 	}
 	if g.Recipe.Transformer.LongText == transformer.Windows {
 		jobs = append(jobs, "windows for long text")

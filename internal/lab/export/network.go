@@ -8,6 +8,7 @@ import (
 	"github.com/tameez/tameez/internal/classifier/neural"
 	"github.com/tameez/tameez/internal/encoder/transformer/arch"
 	"github.com/tameez/tameez/internal/engine/tensor"
+	"github.com/tameez/tameez/internal/model"
 	"github.com/tameez/tameez/internal/train"
 )
 
@@ -53,7 +54,8 @@ func (n *network) foldFirst() error {
 		n.Weights[to[i].Name] = padded
 	}
 	n.Out, n.head = own, neural.Own
-	return nil
+	n.Config, err = n.Config.With(arch.Changes{Labels: n.Config.Labels, ProblemType: n.Config.ProblemType}) // it was saved as an encoder
+	return err
 }
 
 // calibrate folds the straight part of the calibration into the last layer. One logit for two classes
@@ -65,6 +67,10 @@ func (n *network) calibrate() (err error) {
 	}
 	if n.Config, err = n.Config.With(changes); err != nil {
 		return err
+	}
+	if n.slopesDiffer() {
+		n.rest = n.Calibration
+		return nil
 	}
 	labels, width := n.Config.Labels, last.Weight.Shape[1]
 	weights, biases := make(tensor.Floats, len(labels)*width), make(tensor.Floats, len(labels))
@@ -91,6 +97,12 @@ func (n *network) calibrate() (err error) {
 		n.Weights[last.Bias.Name], last.Bias.Shape[0] = biases, len(labels)
 	}
 	return nil
+}
+
+// slopesDiffer reports a calibration of which nothing can be folded: that of many classes works on
+// log-probabilities, whose shared term drops out only if it is scaled alike for all.
+func (n *network) slopesDiffer() bool {
+	return n.Kind == model.ManyClasses && slices.ContainsFunc(n.Calibration, func(s train.Scaling) bool { return s.Slope != n.Calibration[0].Slope })
 }
 
 func readScaled(dst []float32, values tensor.Values, from int, by float64) {
