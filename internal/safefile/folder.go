@@ -8,27 +8,12 @@ import (
 // WriteFolder makes path a folder of exactly these files, named with slashes.
 // Whatever was there stays until the new folder is complete.
 func WriteFolder(path string, files map[string][]byte) error {
-	return explain(path, writeFolder(resolve(path), files))
+	return explain(path, BuildFolder(path, files, func(string) error { return nil }))
 }
 
-// CheckWritable reports why WriteFolder could not begin, so that long work need not be lost.
-func CheckWritable(path string) error {
-	nearest := resolve(path)
-	for { // WriteFolder makes the folders above that are missing
-		parent := filepath.Dir(nearest)
-		if _, err := os.Stat(parent); err == nil || parent == nearest {
-			break
-		}
-		nearest = parent
-	}
-	probe := beside(nearest)
-	if err := os.Mkdir(probe, 0o700); err != nil {
-		return explain(path, err)
-	}
-	return os.Remove(probe)
-}
-
-func writeFolder(target string, files map[string][]byte) error {
+// BuildFolder is WriteFolder with a last step, which may add to the folder before it takes its place.
+func BuildFolder(path string, files map[string][]byte, complete func(staged string) error) error {
+	target := resolve(path)
 	staged := beside(target)
 	defer os.RemoveAll(staged)
 	if err := os.MkdirAll(staged, 0o777); err != nil {
@@ -46,10 +31,30 @@ func writeFolder(target string, files map[string][]byte) error {
 			return err
 		}
 	}
+	if err := complete(staged); err != nil {
+		return err
+	}
 	if exists {
 		return exchange(staged, target)
 	}
 	return os.Rename(staged, target)
+}
+
+// CheckWritable reports why WriteFolder could not begin, so that long work need not be lost.
+func CheckWritable(path string) error {
+	nearest := resolve(path)
+	for { // WriteFolder makes the folders above that are missing
+		parent := filepath.Dir(nearest)
+		if _, err := os.Stat(parent); err == nil || parent == nearest {
+			break
+		}
+		nearest = parent
+	}
+	probe := beside(nearest)
+	if err := os.Mkdir(probe, 0o700); err != nil {
+		return explain(path, err)
+	}
+	return os.Remove(probe)
 }
 
 func writeFile(path string, data []byte) error {

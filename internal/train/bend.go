@@ -10,16 +10,17 @@ import (
 // clean. So the line's result is bent, by an amount given at each of some evenly spaced logits.
 const (
 	knots       = 9
-	knotSpacing = 1.5
+	// KnotSpacing is the distance between those logits.
+	KnotSpacing = 1.5
 	// stiffness is what a difference between neighbouring bends costs, in rows' worth of loss.
 	stiffness = 6.0
 	// steepestFall keeps the bent line rising.
-	steepestFall = 0.9 * knotSpacing
+	steepestFall = 0.9 * KnotSpacing
 )
 
 // knotAt finds the knot at or below a logit, and how far along it is to the next.
 func knotAt(logit float64) (knot int, along float64) {
-	position := min(max(logit/knotSpacing+knots/2, 0), knots-1)
+	position := min(max(logit/KnotSpacing+knots/2, 0), knots-1)
 	knot = min(int(position), knots-2)
 	return knot, position - float64(knot)
 }

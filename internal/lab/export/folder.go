@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -43,51 +41,18 @@ func (p *plan) write(ctx context.Context, format, out string) (err error) {
 	if p.files[listFile], err = json.MarshalIndent(listing{format, names}, "", "  "); err != nil {
 		return err
 	}
-	if linked, err := filepath.EvalSymlinks(out); err == nil {
-		out = linked
-	}
-	parent := filepath.Dir(filepath.Clean(out))
-	if err := os.MkdirAll(parent, 0o777); err != nil {
-		return err
-	}
-	room, err := os.MkdirTemp(parent, ".tameez-*.partial")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(room)
-	staged := filepath.Join(room, "new")
-	err = safefile.WriteFolder(staged, p.files)
-	for name, s := range p.large {
-		if err == nil {
-			err = s.write(ctx, filepath.Join(staged, filepath.FromSlash(name)))
+	err = safefile.BuildFolder(out, p.files, func(staged string) error {
+		for name, s := range p.large {
+			if err := s.write(ctx, filepath.Join(staged, filepath.FromSlash(name))); err != nil {
+				return err
+			}
 		}
-	}
-	if err = cmp.Or(ctx.Err(), err); err != nil {
+		return cmp.Or(ctx.Err(), catalog.CheckExportTarget(out, listFiles)) // again, as a download may have taken long
+	})
+	if err != nil {
 		return fmt.Errorf("%s was not written: %w", out, err)
 	}
-	if err := catalog.CheckExportTarget(out, listFiles); err != nil { // a download may have taken long
-		return err
-	}
-	return replace(out, staged, filepath.Join(room, "old"))
-}
-
-func replace(target, staged, aside string) error {
-	old, err := os.Stat(target)
-	if errors.Is(err, fs.ErrNotExist) {
-		return os.Rename(staged, target)
-	} else if err != nil {
-		return err
-	}
-	if err := os.Chmod(staged, old.Mode().Perm()|0o700); err != nil { // a private folder stays private
-		return err
-	}
-	if err := os.Rename(target, aside); err != nil {
-		return err
-	}
-	if err = os.Rename(staged, target); err != nil {
-		_ = os.Rename(aside, target) // the first failure is the one to report
-	}
-	return err
+	return nil
 }
 
 // stream is the weights of a graph, which are read as they are written.

@@ -62,13 +62,12 @@ func newGuide(p *plan) guide {
 
 // curveOf restates all of a scaling but its slope.
 func curveOf(s train.Scaling) (c curve) {
-	const knotSpacing = 1.5
 	bends := s.Bends
 	if bends == nil {
 		bends = []float64{0}
 	}
 	for i, bend := range bends {
-		c.At, c.Add = append(c.At, float64(i-len(bends)/2)*knotSpacing-s.Intercept), append(c.Add, s.Intercept+s.Shift+bend)
+		c.At, c.Add = append(c.At, float64(i-len(bends)/2)*train.KnotSpacing-s.Intercept), append(c.Add, s.Intercept+s.Shift+bend)
 	}
 	return c
 }
