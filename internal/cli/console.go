@@ -45,6 +45,14 @@ func newConsole(stdout, stderr *os.File) *console {
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
+// elapsed is the time since the command began.
+func (c *console) elapsed() string {
+	if since := time.Since(c.began); since >= time.Minute {
+		return since.Round(time.Second).String()
+	}
+	return fmt.Sprintf("%.1f s", time.Since(c.began).Seconds())
+}
+
 // note prints one line.
 func (c *console) note(line string) {
 	c.stopBar()

@@ -8,7 +8,6 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -93,7 +92,7 @@ func (a *app) pretrainAndReport(ctx context.Context, f *pretrainFlags, files []s
 		return err
 	}
 	r.Folder.Clear()
-	a.note(fmt.Sprintf("saved the checkpoint as %s after %.1f s", r.Out, time.Since(a.began).Seconds()))
+	a.note(fmt.Sprintf("saved the checkpoint as %s after %s", r.Out, a.elapsed()))
 	_, err = fmt.Fprintf(a.stdout, `held-out tokens    loss  accuracy
 before          %7.3f  %8.3f
 after           %7.3f  %8.3f

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -114,7 +113,7 @@ func (a *app) trainAndSave(ctx context.Context, f *trainFlags, files []string) e
 	if r.Folder != nil {
 		r.Folder.Clear()
 	}
-	a.note(fmt.Sprintf("saved the model as %s after %.1f s", f.out, time.Since(a.began).Seconds()))
+	a.note(fmt.Sprintf("saved the model as %s after %s", f.out, a.elapsed()))
 	if trained.Part == "val" {
 		a.warn("these figures are from the rows that settings were chosen on, so they flatter the model; --test gives fair ones")
 	}
