@@ -9,7 +9,7 @@ import (
 // A straight line is often too stiff: one slur settles a comment, while nothing proves one
 // clean. So the line's result is bent, by an amount given at each of some evenly spaced logits.
 const (
-	knots       = 9
+	knots = 9
 	// KnotSpacing is the distance between those logits.
 	KnotSpacing = 1.5
 	// stiffness is what a difference between neighbouring bends costs, in rows' worth of loss.
