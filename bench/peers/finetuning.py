@@ -42,7 +42,8 @@ STUDY_C = ["muril-top", "muril-lora", "muril-qlora", "muril-qlora-all"]
 
 # Each set's recipe and settings.
 BEST: dict[str, tuple[str, list[str]]] = {
-    "sarc": ("deberta-half", [f"transformer.checkpoint={MPNET}", "train.epochs=2"]),
+    "sharechat": ("minilm", []),
+    "sarc": ("minilm", ["transformer.checkpoint=FacebookAI/roberta-base", "train.rate=2e-5", "train.epochs=2"]),
 }
 
 
