@@ -45,3 +45,18 @@ func Sigmoid(logit float64) float64 { return 1 / (1 + math.Exp(-logit)) }
 
 // Logit is the inverse of Sigmoid.
 func Logit(p float64) float64 { return math.Log(p / (1 - p)) }
+
+// Vectors holds Width features for each row.
+type Vectors struct {
+	Width int
+	Data  []float32
+}
+
+// NewVectors returns rows of zeros.
+func NewVectors(rows, width int) Vectors { return Vectors{width, make([]float32, rows*width)} }
+
+// Rows is the number of rows.
+func (v Vectors) Rows() int { return len(v.Data) / max(v.Width, 1) }
+
+// Row is a view of one row.
+func (v Vectors) Row(i int) []float32 { return v.Data[i*v.Width : (i+1)*v.Width] }
