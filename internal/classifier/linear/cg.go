@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"github.com/tameez/tameez/internal/engine/kernel"
-	"github.com/tameez/tameez/internal/engine/sparse"
 	"github.com/tameez/tameez/internal/parallel"
 )
 
@@ -15,16 +14,19 @@ type (
 	totals [kernel.Width]float64
 )
 
-// block solves eight support-vector problems on one matrix X at once. Each minimises
+var ones = lanes{1, 1, 1, 1, 1, 1, 1, 1}
+
+// block solves eight problems on one matrix X at once. Each minimises
 //
 //	½‖w‖² + Σᵢ upᵢ·max(0, 1−mᵢ)² + downᵢ·max(0, 1+mᵢ)²,  with margins m = m₀ + Xw,
 //
+// or the same with the logistic loss, upᵢ·log(1+e⁻ᵐ) + downᵢ·log(1+eᵐ),
 // by conjugate gradients with an exact line search. The best w is a mix of the rows,
 // Xᵀα, so every vector is kept by row, beside its product with K = XXᵀ: there are far
 // fewer rows than features, and a step needs one pass over X and one over Xᵀ.
 // X's columns are scaled lane by lane, and centred.
 type block struct {
-	x       sparse.Matrix
+	x       matrix
 	threads int
 	// The problems: what each row costs as a positive and as a negative, and the
 	// square of each column's scale.
@@ -35,14 +37,19 @@ type block struct {
 	direction, kDirection []lanes
 	scaled, byColumn      []lanes
 	firstIntercept        lanes
+	// chance is the sigmoid of each margin. Only a block with the logistic loss has it.
+	chance []lanes
 }
 
-func newBlock(x sparse.Matrix, threads int) *block {
+func newBlock(x matrix, loss string, threads int) *block {
 	b := &block{x: x, threads: threads}
 	for _, v := range []*[]lanes{&b.up, &b.down, &b.alpha, &b.margin, &b.gradient, &b.kGradient, &b.direction, &b.kDirection, &b.scaled} {
 		*v = make([]lanes, x.Rows())
 	}
 	b.squaredScale, b.byColumn = make([]lanes, x.Columns()), make([]lanes, x.Columns())
+	if loss == Logistic {
+		b.chance = make([]lanes, padRows(x.Rows()))
+	}
 	return b
 }
 
@@ -70,6 +77,9 @@ func (b *block) solve(ctx context.Context, tolerance float64, maxSteps int, prog
 				objective[l] += math.Abs(float64(b.alpha[r][l])) / 2
 			}
 		})
+		if b.chance != nil {
+			objective = b.logisticSize()
+		}
 		var momentum lanes
 		for l := range momentum {
 			if previous[l] > 0 { // Polak and Ribière's rule
@@ -90,6 +100,10 @@ func (b *block) solve(ctx context.Context, tolerance float64, maxSteps int, prog
 
 // centreMargins moves the intercept to about where it would be with no other weights.
 func (b *block) centreMargins() {
+	if b.chance != nil {
+		b.centreLogistic()
+		return
+	}
 	slope, curve := b.overRows(func(r int, slope, curve *totals) {
 		for l, margin := range &b.margin[r] {
 			first, second := hinge(margin, b.up[r][l], b.down[r][l])
@@ -110,6 +124,9 @@ const tiny = 1e-20
 // advance takes a step and works out the gradient there. It returns the gradient's sum,
 // and its inner product with the gradient before.
 func (b *block) advance(step lanes) (sum, overlap totals) {
+	if b.chance != nil {
+		return b.advanceLogistic(step)
+	}
 	return b.overRows(func(r int, sum, overlap *totals) {
 		alpha, margin, up, down := &b.alpha[r], &b.margin[r], &b.up[r], &b.down[r]
 		direction, kDirection, gradient, kGradient := &b.direction[r], &b.kDirection[r], &b.gradient[r], &b.kGradient[r]
@@ -149,14 +166,10 @@ func (b *block) mixRows(shares []lanes, sum totals, rowSums []lanes) (intercept 
 		}
 	})
 	for l := range intercept {
-		intercept[l] = float32((interceptFreedom*sum[l] - margins[l]) / rows)
+		intercept[l] = float32((b.x.interceptFreedom*sum[l] - margins[l]) / rows)
 	}
 	return intercept
 }
-
-// interceptFreedom is the squared length of the intercept's column: enough to leave the
-// intercept all but unregularised, and too little to slow the steps.
-const interceptFreedom = 500
 
 // lineSearch turns the direction and finds how far to go along it, by Newton's method.
 func (b *block) lineSearch(momentum lanes) (step lanes) {
@@ -169,6 +182,9 @@ func (b *block) lineSearch(momentum lanes) (step lanes) {
 			curve[l] += float64(direction[l] * product[l])
 		}
 	})
+	if b.chance != nil {
+		return b.searchLogistic(penaltySlope, penaltyCurve)
+	}
 	const newtonSteps = 2 // the loss is piecewise quadratic, so the second is all but exact
 	for range newtonSteps {
 		lossSlope, lossCurve := b.overRows(func(r int, slope, curve *totals) {

@@ -19,6 +19,12 @@ const (
 // emphasise sets the columns' scales. Each lane regularises a feature less the more unevenly
 // it falls on that lane's yes and no rows, after Wang and Manning's naive-Bayes scaling.
 func (b *block) emphasise(power totals) {
+	if b.x.standardised {
+		for column := range b.squaredScale {
+			b.squaredScale[column] = ones
+		}
+		return
+	}
 	yes, no := b.byColumn, b.squaredScale
 	yesTotal, noTotal := b.count(yes, b.up), b.count(no, b.down)
 	curvaturePerUse, _ := b.overRows(func(r int, sum, _ *totals) {

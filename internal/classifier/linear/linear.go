@@ -1,4 +1,4 @@
-// Package linear fits linear classifiers, one output against the rest, to sparse features.
+// Package linear fits linear classifiers, one output against the rest, to sparse or dense features.
 package linear
 
 import (
@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tameez/tameez/internal/engine/kernel"
 	"github.com/tameez/tameez/internal/engine/sparse"
 	"github.com/tameez/tameez/internal/model"
 	"github.com/tameez/tameez/internal/train"
@@ -18,9 +19,17 @@ const (
 	SGD                = "sgd"
 )
 
+// The losses. Conjugate gradients square the hinge.
+const (
+	Hinge    = "hinge"
+	Logistic = "logistic"
+)
+
 // Settings chooses a solver and the values that it tries on the validation rows.
 type Settings struct {
 	Solver string `yaml:"solver" json:"solver"`
+	// Loss is Hinge if it is empty.
+	Loss string `yaml:"loss,omitempty" json:"loss,omitempty"`
 	// C is the cost of a mistake against the size of the weights. Smaller is more regular.
 	C []float64 `yaml:"c,flow" json:"c"`
 	// Emphasis scales each feature by this power of its naive-Bayes log ratio (cg only).
@@ -41,6 +50,10 @@ func (s Settings) Validate() error {
 	switch {
 	case s.Solver != ConjugateGradients && s.Solver != SGD:
 		return fmt.Errorf("linear.solver is %q, and must be %s or %s", s.Solver, ConjugateGradients, SGD)
+	case s.Loss != "" && s.Loss != Hinge && s.Loss != Logistic:
+		return fmt.Errorf("linear.loss is %q, and must be %s or %s", s.Loss, Hinge, Logistic)
+	case s.Solver == SGD && s.Loss == Logistic:
+		return errors.New("linear.loss must be hinge with the sgd solver")
 	case !within(s.C, 1e-6, 1e4):
 		return errors.New("linear.c needs one or more values from 0.000001 to 10000")
 	case !within(s.Emphasis, 0, 2):
@@ -61,38 +74,14 @@ type Data struct {
 	model.Examples
 }
 
-// Weights is a fitted classifier.
-type Weights struct {
-	// ByFeature holds each feature's weights for all outputs in turn.
-	ByFeature  []float32
-	Intercepts []float32
-}
-
-// Mix makes a classifier whose outputs are the given blends of w's outputs.
-func (w Weights) Mix(shares [][]float32) Weights {
-	blend := func(all []float32) (mixed []float32) {
-		for old := range slices.Chunk(all, len(w.Intercepts)) {
-			for _, share := range shares {
-				var sum float32
-				for i, weight := range old {
-					sum += share[i] * weight
-				}
-				mixed = append(mixed, sum)
-			}
-		}
-		return mixed
-	}
-	return Weights{blend(w.ByFeature), blend(w.Intercepts)}
-}
-
 // problem is what a solver is given.
 type problem struct {
 	model.Job
 	Settings
-	fit Data
+	fit     model.Examples
+	x, valX matrix
 	// prior is where the weights start. Conjugate gradients also regularise toward it.
 	prior Weights
-	valX  sparse.Matrix
 }
 
 // candidate is one setting, and what it gave.
@@ -126,44 +115,60 @@ func (s Settings) candidates(hasPrior bool) (all []candidate) {
 // Fit tries every setting on fit, and keeps the one with the lowest calibrated loss on val.
 // The prior may be empty, or cover only the first features.
 func Fit(ctx context.Context, job model.Job, s Settings, prior Weights, fit, val Data) (Weights, []model.Trial, error) {
-	var best Weights
-	var trials []model.Trial
+	p := problem{Job: job, Settings: s, fit: fit.Examples, x: sparseMatrix(fit.X), valX: sparseMatrix(val.X)}
+	candidates := p.start(prior)
+	return p.choose(val.Examples, func(judge func(candidate)) error {
+		if s.Solver == SGD {
+			return p.descend(ctx, fit.X, val.X, candidates, judge)
+		}
+		return p.solveTogether(ctx, candidates, judge)
+	})
+}
+
+// start takes a copy of the prior, and lists the settings to try.
+func (p *problem) start(prior Weights) []candidate {
+	p.prior = p.zeroWeights()
+	copy(p.prior.ByFeature, prior.ByFeature)
+	copy(p.prior.Intercepts, prior.Intercepts)
+	return p.candidates(prior.Intercepts != nil)
+}
+
+// choose keeps the best of the candidates that solve finishes.
+func (p problem) choose(val model.Examples, solve func(judge func(candidate)) error) (best Weights, trials []model.Trial, err error) {
+	if p.Loss == Logistic || p.x.standardised {
+		if _, err := kernel.Default(); err != nil {
+			return Weights{}, nil, err
+		}
+	}
 	chosen := 0
-	judge := func(c candidate) {
-		loss := train.HeldOutLoss(job.Task.Kind, c.valLogits, val.Examples)
+	err = solve(func(c candidate) {
+		loss := train.HeldOutLoss(p.Task.Kind, c.valLogits, val)
 		trials = append(trials, model.Trial{Name: c.name, Steps: c.steps, ValLoss: loss})
 		if len(trials) == 1 || loss < trials[chosen].ValLoss {
 			best, chosen = c.Weights, len(trials)-1
 		}
-	}
-	p := problem{job, s, fit, zeroWeights(fit), val.X}
-	copy(p.prior.ByFeature, prior.ByFeature)
-	copy(p.prior.Intercepts, prior.Intercepts)
-	solve := p.solveTogether
-	if s.Solver == SGD {
-		solve = p.descend
-	}
-	if err := solve(ctx, s.candidates(prior.Intercepts != nil), judge); err != nil {
+	})
+	if err != nil {
 		return Weights{}, nil, err
 	}
 	trials[chosen].Chosen = true
 	return best, trials, nil
 }
 
-func zeroWeights(d Data) Weights {
-	return Weights{make([]float32, d.X.Columns()*d.Targets.Columns), make([]float32, d.Targets.Columns)}
+func (p problem) zeroWeights() Weights {
+	return Weights{make([]float32, p.x.Columns()*p.fit.Targets.Columns), make([]float32, p.fit.Targets.Columns)}
 }
 
 // begin gives a candidate room for its results.
 func (p problem) begin(c candidate) candidate {
-	c.Weights, c.valLogits = zeroWeights(p.fit), model.NewMatrix(p.valX.Rows(), p.fit.Targets.Columns)
+	c.Weights, c.valLogits = p.zeroWeights(), model.NewMatrix(p.valX.Rows(), p.fit.Targets.Columns)
 	return c
 }
 
 // costs says what each row costs as a yes and as a no for one output. Class weights
 // shift cost between the two, and leave the total as it was.
 func (p problem) costs(output int, visit func(row int, yes, no float64)) {
-	e, favour := p.fit.Examples, p.ClassWeights[output]
+	e, favour := p.fit, p.ClassWeights[output]
 	var plain, weighted float64
 	for r := range e.Len() {
 		if target := e.Targets.At(r, output); model.Known(target) {

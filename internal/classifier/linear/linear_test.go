@@ -44,9 +44,9 @@ func noisyData(seed uint64, rows, outputs int) Data {
 // The gradient is worked out afresh, from the definition in block's comment.
 func TestBlockReachesTheMinimum(t *testing.T) {
 	d := noisyData(1, 5000, 1)
-	b, rows := newBlock(d.X, 2), d.Len()
+	b, rows := newBlock(sparseMatrix(d.X), Hinge, 2), d.Len()
 	for l, c := range []float64{0.01, 0.1, 1} {
-		problem{Job: model.Job{ClassWeights: []float64{2}}, fit: d}.costs(0, func(r int, yes, no float64) {
+		problem{Job: model.Job{ClassWeights: []float64{2}}, fit: d.Examples}.costs(0, func(r int, yes, no float64) {
 			b.up[r][l], b.down[r][l] = float32(c*yes), float32(c*no)
 		})
 	}
@@ -76,7 +76,7 @@ func TestBlockReachesTheMinimum(t *testing.T) {
 				t.Fatalf("lane %d: weight %d is %v, but the loss pulls it to %v", l, column, got, want)
 			}
 		}
-		if want := float64(b.firstIntercept[l]) - interceptFreedom*meanSlope; math.Abs(meanMargin-want) > 5e-3 {
+		if want := float64(b.firstIntercept[l]) - b.x.interceptFreedom*meanSlope; math.Abs(meanMargin-want) > 5e-3 {
 			t.Errorf("lane %d: the mean margin is %v, but the loss pulls it to %v", l, meanMargin, want)
 		}
 		if weights[0][l] < 1 {

@@ -11,18 +11,18 @@ import (
 )
 
 // descend fits each candidate and output by stochastic gradient descent on the hinge loss.
-func (p problem) descend(ctx context.Context, candidates []candidate, judge func(candidate)) error {
-	outputs, valX := p.fit.Targets.Columns, p.valX
+func (p problem) descend(ctx context.Context, x, valX sparse.Matrix, candidates []candidate, judge func(candidate)) error {
+	outputs := p.fit.Targets.Columns
 	for i, c := range candidates {
 		p.Report("fitting", i, len(candidates))
 		c = p.begin(c)
 		epochs := make([]int, outputs)
 		parallel.For(p.Threads, outputs, 1, func(output, _ int) {
-			d := &descent{weights: make([]float64, p.fit.X.Columns()), shrink: 1, intercept: c.inherit * float64(p.prior.Intercepts[output])}
+			d := &descent{weights: make([]float64, x.Columns()), shrink: 1, intercept: c.inherit * float64(p.prior.Intercepts[output])}
 			for feature := range d.weights {
 				d.weights[feature] = c.inherit * float64(p.prior.ByFeature[feature*outputs+output])
 			}
-			epochs[output] = d.run(ctx, p, output, c.c)
+			epochs[output] = d.run(ctx, p, x, output, c.c)
 			for feature, weight := range d.weights {
 				c.ByFeature[feature*outputs+output] = float32(d.shrink * weight)
 			}
@@ -58,7 +58,7 @@ func (d *descent) margin(x sparse.Matrix, r int) float64 {
 }
 
 // run follows Bottou's schedule, and stops after five epochs without a gain in the loss.
-func (d *descent) run(ctx context.Context, p problem, output int, c float64) (epochs int) {
+func (d *descent) run(ctx context.Context, p problem, x sparse.Matrix, output int, c float64) (epochs int) {
 	const (
 		patience      = 5
 		firstRate     = 1.0
@@ -78,7 +78,7 @@ func (d *descent) run(ctx context.Context, p problem, output int, c float64) (ep
 		random.Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
 		loss := 0.0
 		for _, r := range rows {
-			margin, pull := d.margin(p.fit.X, r.number), 0.0
+			margin, pull := d.margin(x, r.number), 0.0
 			if margin < 1 {
 				pull, loss = r.yes, loss+r.yes*(1-margin)
 			}
@@ -89,7 +89,7 @@ func (d *descent) run(ctx context.Context, p problem, output int, c float64) (ep
 			d.shrink *= 1 - rate*decay
 			d.intercept += interceptRate * rate * pull
 			for _, column := range d.columns {
-				d.weights[column] += rate * pull * float64(p.fit.X.RowScale[r.number]*p.fit.X.ColumnScale[column]) / d.shrink
+				d.weights[column] += rate * pull * float64(x.RowScale[r.number]*x.ColumnScale[column]) / d.shrink
 			}
 			clock++
 		}

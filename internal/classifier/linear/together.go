@@ -10,9 +10,9 @@ import (
 // solveTogether gives each pair of a candidate and an output a lane of a block, so that
 // trying eight settings costs what one does.
 func (p problem) solveTogether(ctx context.Context, candidates []candidate, judge func(candidate)) error {
-	x, outputs := p.fit.X, p.fit.Targets.Columns
+	x, outputs := p.x, p.fit.Targets.Columns
 	pairs := len(candidates) * outputs
-	b := newBlock(x, p.Threads)
+	b := newBlock(x, p.Loss, p.Threads)
 	valSums := make([]lanes, p.valX.Rows())
 	var current candidate
 	for first := 0; first < pairs; first += kernel.Width {
@@ -78,7 +78,7 @@ func (p problem) startFromPrior(b *block, used []lane) {
 
 func (p problem) addPrior(scaledWeights []lanes, used []lane) {
 	outputs := len(p.prior.Intercepts)
-	for feature, scale := range p.fit.X.ColumnScale {
+	for feature, scale := range p.x.ColumnScale {
 		for l, lane := range used {
 			scaledWeights[feature][l] += scale * lane.inherit * p.prior.ByFeature[feature*outputs+lane.output]
 		}
