@@ -128,7 +128,9 @@ func (c *compiler) lower(t *tensor.Tensor, s *step) {
 	switch op := t.Op.(type) {
 	case tensor.Embed:
 		c.limits.note(op)
-		s.embed(c.parameter(op.Table), op.By)
+		table := c.parameter(op.Table)
+		table.holdsWords = table.holdsWords || op.By.Kind == tensor.ID
+		s.embed(table, op.By)
 	case tensor.Table:
 		s.table(c.parameter(op.Values))
 	case tensor.Linear:
