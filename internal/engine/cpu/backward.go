@@ -59,6 +59,9 @@ func (b backward) pass(t *tensor.Tensor, dy *value) {
 	switch op := t.Op.(type) {
 	case tensor.Loss:
 		b.give(t.In[0], forward.also[0])
+	case tensor.Match:
+		b.give(t.In[0], forward.also[0])
+		b.give(t.In[1], forward.also[1])
 	case tensor.Embed:
 		b.add(tableGradient(b.parameter(op.Table), dy, func(w *worker, row int) int { return w.index(op.By, row) }))
 	case tensor.Table:
@@ -117,7 +120,9 @@ func (b backward) passPlain(t *tensor.Tensor, forward *step, dy *value) {
 	case tensor.Pick:
 		b.derive(x, (*step).pickBackward, dy)
 	case tensor.Ask:
-		b.derive(x, (*step).askBackward, dy)
+		b.derive(x, func(s *step) { s.askBackward(op.Shift) }, dy)
+	case tensor.Keep:
+		b.derive(x, (*step).keepBackward, dy)
 	case tensor.Pooling:
 		if op == tensor.Max {
 			b.derive(x, (*step).maxBackward, dy, b.value(x), forward.out)

@@ -12,11 +12,16 @@ import (
 func tableGradient(table *parameter, dy *value, index func(w *worker, row int) int) *step {
 	return &step{in: []*value{dy}, split: byUnits, units: 1, run: func(w *worker, _, _ int) {
 		for row := range w.count(dy.rows) {
-			i := index(w, row)
-			piece := table.piece(i / table.pieceRows)
-			piece.use()
-			sum := piece.gradients[(i-piece.top)*dy.stride:][:dy.stride]
-			w.Add(sum, sum, w.matrix(dy).Row(row))
+			rows := []int32{int32(index(w, row))}
+			if rows[0] < 0 {
+				rows = w.texts.Bags.Of(rows[0])
+			}
+			for _, i := range rows {
+				piece := table.piece(int(i) / table.pieceRows)
+				piece.use()
+				sum := piece.gradients[(int(i)-piece.top)*dy.stride:][:dy.stride]
+				w.AddScaled(sum, sum, w.matrix(dy).Row(row), 1/float32(len(rows)))
+			}
 		}
 	}}
 }
@@ -86,7 +91,7 @@ func (s *step) columnsFrom(first int) {
 
 // scatter makes a step that adds to the rows of a text's tokens, which start as zeros.
 func (s *step) scatter(add func(w *worker, out, dy kernel.Matrix, text, start, end int)) {
-	s.eachText(func(w *worker, out, dy kernel.Matrix, text, start, end int) {
+	s.eachText(s.out.rows, func(w *worker, out, dy kernel.Matrix, text, start, end int) {
 		clear(out.Data[start*out.Stride : end*out.Stride])
 		add(w, out, dy, text, start, end)
 	})
@@ -98,10 +103,19 @@ func (s *step) pickBackward() {
 	})
 }
 
-func (s *step) askBackward() {
+func (s *step) keepBackward() {
+	kept := s.in[0].rows
+	s.scatter(func(w *worker, out, dy kernel.Matrix, text, _, _ int) {
+		for row, end := w.span(kept, text); row < end; row++ {
+			copy(out.Row(w.kept[kept.At].tokens[row]), dy.Row(row))
+		}
+	})
+}
+
+func (s *step) askBackward(shift int) {
 	s.scatter(func(w *worker, out, dy kernel.Matrix, text, _, _ int) {
 		for row, end := w.texts.AnswersOf(text); row < end; row++ {
-			sum := out.Row(w.texts.Answers[row].Token)
+			sum := out.Row(w.texts.Answers[row].Token + shift)
 			w.Add(sum, sum, dy.Row(row))
 		}
 	})

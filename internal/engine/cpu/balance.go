@@ -43,9 +43,11 @@ func (l limits) probe() *tensor.Batch {
 	const texts, length = 4, 10
 	b := &tensor.Batch{}
 	for range texts {
-		b.Answers = append(b.Answers, tensor.Answer{Token: len(b.IDs)})
+		b.Answers = append(b.Answers, tensor.Answer{Token: len(b.IDs) + l.reach})
 		for range min(length, l.length) {
-			b.IDs = append(b.IDs, int32((1000+37*len(b.IDs))%l.ids))
+			if b.IDs = append(b.IDs, int32((1000+37*len(b.IDs))%l.ids)); l.parts {
+				b.Types = append(b.Types, int32(len(b.IDs)%2))
+			}
 		}
 		b.Ends = append(b.Ends, len(b.IDs))
 	}

@@ -22,6 +22,7 @@ type compiler struct {
 	// These hold a value in each format that a linear layer, or its gradient, reads it in.
 	encoded, packedDown map[encoding]*value
 	limits              limits
+	attends             bool
 
 	// parameters is in the order of first use.
 	parameters []*parameter
@@ -109,7 +110,7 @@ func (c *compiler) encode(v *value, format kernel.Format, b *balance) *value {
 }
 
 func (c *compiler) program(out *value) *Program {
-	p := &Program{kernels: c.Kernels, stages: fuse(c.steps), out: out, limits: c.limits}
+	p := &Program{kernels: c.Kernels, stages: fuse(c.steps), out: out, limits: c.limits, attends: c.attends}
 	p.slots = assignSlots(p.stages, out)
 	return p
 }
@@ -154,6 +155,7 @@ func (c *compiler) lower(t *tensor.Tensor, s *step) {
 	case tensor.Rotate:
 		s.rotate(op.Frequencies, 1)
 	case tensor.Attention:
+		c.attends = true
 		s.attend(op)
 	case tensor.Neighbours:
 		s.neighbours(op.Span)
@@ -162,8 +164,13 @@ func (c *compiler) lower(t *tensor.Tensor, s *step) {
 	case tensor.Pooling:
 		s.pool(op)
 	case tensor.Ask:
-		c.limits.asks = true
-		s.ask()
+		c.limits.asks, c.limits.reach = true, max(c.limits.reach, op.Shift, -op.Shift)
+		s.ask(op.Shift)
+	case tensor.Keep:
+		c.limits.parts = true
+		s.keep()
+	case tensor.Match:
+		s.match()
 	case tensor.Loss:
 		s.loss(op)
 	default:

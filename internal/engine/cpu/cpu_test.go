@@ -159,6 +159,19 @@ func TestNarrowingChangesNoScore(t *testing.T) {
 	}
 }
 
+func TestAPartOfBagsIsTheMeanOfItsRows(t *testing.T) {
+	table := param("words", 4, 1)
+	p := compile(t, tensor.Lookup(table, tensor.Index{}).Part(1).Pool(tensor.Mean), tensor.Weights{"words": tensor.Floats{1, 10, 100, 1000}}, Options{})
+	bags := new(tensor.Bags)
+	b := &tensor.Batch{IDs: []int32{3, bags.Add(0, 1), 2, bags.Add(), 1}, Types: []int32{0, 1, 1, 1, 0}, Ends: []int{3, 5}, Bags: bags}
+	if got, want := score(t, p, b, 0), []float32{(5.5 + 100) / 2, 0}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+	if b.Types[4] = 1; p.Run(t.Context(), b, make([]float32, 2), 0) == nil {
+		t.Error("a text of one part is taken")
+	}
+}
+
 func TestALargeColumnDoesNotCoarsenInt8(t *testing.T) {
 	const width = 256
 	normal := tensor.Lookup(param("words", vocabulary, width), tensor.Index{}).Norm(tensor.Norm{Gain: param("gain", width), Epsilon: 1e-5})

@@ -6,16 +6,19 @@ import (
 	"math"
 	"slices"
 
+	"github.com/tameez/tameez/internal/engine/kernel"
 	"github.com/tameez/tameez/internal/engine/tensor"
 )
 
 // limits is what a graph's tables have rows for.
 type limits struct {
 	ids, types, length int
-	asks               bool
+	// asks and parts say that the graph has those rows, and reach is how far from an answer it reads.
+	asks, parts bool
+	reach       int
 }
 
-var noLimits = limits{math.MaxInt32, math.MaxInt32, math.MaxInt32, false}
+var noLimits = limits{ids: math.MaxInt32, types: math.MaxInt32, length: math.MaxInt32}
 
 func (l *limits) note(op tensor.Embed) {
 	switch rows := op.Table.Shape[0]; op.By.Kind {
@@ -30,23 +33,40 @@ func (l *limits) note(op tensor.Embed) {
 
 func (l limits) check(b *tensor.Batch) error {
 	for text := range b.Ends {
-		if from, to := b.Span(text); to <= from || to-from > l.length {
-			return fmt.Errorf("a text has %d tokens, and the model takes from 1 to %d", to-from, l.length)
-		}
-		if from, to := b.AnswersOf(text); l.asks && from == to {
-			return errors.New("a text has no token to answer for")
+		if err := l.checkText(b, text); err != nil {
+			return err
 		}
 	}
 	outside := func(values []int32, limit int) bool {
 		return slices.ContainsFunc(values, func(v int32) bool { return v < 0 || int(v) >= limit })
 	}
-	if outside(b.IDs, l.ids) || outside(b.Types, l.types) {
+	stray := func(id int32) bool {
+		if b.Bags.Holds(id) {
+			return outside(b.Bags.Of(id), l.ids)
+		}
+		return id < 0 || int(id) >= l.ids
+	}
+	if slices.ContainsFunc(b.IDs, stray) || outside(b.Types, l.types) {
 		return errors.New("a token's id or type is outside the model's tables: its tokenizer may belong to another model")
 	}
 	return nil
 }
 
-// index is the row of a table that a token gets.
+func (l limits) checkText(b *tensor.Batch, text int) error {
+	start, end := b.Span(text)
+	first, last := b.AnswersOf(text)
+	switch {
+	case end <= start || end-start > l.length:
+		return fmt.Errorf("a text has %d tokens, and the model takes from 1 to %d", end-start, l.length)
+	case l.asks && (first == last || b.Answers[first].Token < start+l.reach || b.Answers[last-1].Token >= end-l.reach):
+		return errors.New("a text has no token to answer for, or none to answer from")
+	case l.parts && (len(b.Types) < end || !slices.Contains(b.Types[start:end], 0) || !slices.Contains(b.Types[start:end], 1)):
+		return errors.New("a text lacks one of the two parts that the model reads")
+	}
+	return nil
+}
+
+// index is the row of a table that a token gets or, if negative, its bag.
 func (j *job) index(by tensor.Index, token int) int {
 	ids := j.texts.IDs
 	start, end := j.texts.Span(j.textOf[token])
@@ -79,7 +99,19 @@ func (j *job) index(by tensor.Index, token int) int {
 
 // embed reads rows from where the table lies, so that only those in use take up memory.
 func (s *step) embed(table tensor.Values, by tensor.Index) {
-	s.eachRow(func(w *worker, dst []float32, row int) { readRow(dst, table, w.index(by, row), s.out.width) })
+	s.eachRow(func(w *worker, dst []float32, row int) {
+		i := w.index(by, row)
+		if i >= 0 {
+			readRow(dst, table, i, s.out.width)
+			return
+		}
+		bag, member := w.texts.Bags.Of(int32(i)), kernel.Grown(&w.spare, len(dst))
+		clear(dst)
+		for _, i := range bag {
+			readRow(member, table, int(i), s.out.width)
+			w.AddScaled(dst, dst, member, 1/float32(len(bag)))
+		}
+	})
 }
 
 func (s *step) table(table tensor.Values) {

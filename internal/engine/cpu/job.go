@@ -13,6 +13,8 @@ type job struct {
 	texts tensor.Batch
 	// textOf gives each token's text.
 	textOf []int
+	// kept holds the tokens of each type, if the program tells them apart.
+	kept [2]part
 	// slots are cut from memory.
 	memory []float32
 	slots  [][]float32
@@ -21,6 +23,21 @@ type job struct {
 
 	workers []*worker
 	relay
+}
+
+// part lists the tokens of one type, and where each text's end among them.
+type part struct{ tokens, ends []int }
+
+func (p *part) find(b *tensor.Batch, which int32) {
+	p.tokens, p.ends = p.tokens[:0], p.ends[:0]
+	for text := range b.Ends {
+		for token, end := b.Span(text); token < end; token++ {
+			if b.Types[token] == which {
+				p.tokens = append(p.tokens, token)
+			}
+		}
+		p.ends = append(p.ends, len(p.tokens))
+	}
 }
 
 // worker is one thread of a team, with its scratch memory.
@@ -34,10 +51,14 @@ type worker struct {
 	turns     turns
 	lstm      lstmScratch
 	// spare holds a few rows for whichever step is running.
-	spare  []float32
+	spare []float32
+	// blank is never written.
+	blank  []float32
 	packed kernel.Weights
 	adam   kernel.Adam
 }
+
+func (w *worker) zeros(n int) []float32 { return kernel.Grown(&w.blank, n) }
 
 func newJob(p *Program) *job { return &job{Program: p, slots: make([][]float32, len(p.slots))} }
 
@@ -51,6 +72,17 @@ func (j *job) load(b *tensor.Batch, from, to int) {
 			j.textOf = append(j.textOf, text)
 		}
 	}
+	for which := 0; j.limits.parts && which < len(j.kept); which++ {
+		j.kept[which].find(&j.texts, int32(which))
+	}
+}
+
+// span gives the range of a text's tokens among rows of tokens.
+func (j *job) span(r tensor.Rows, text int) (from, to int) {
+	if r.Kind == tensor.Part {
+		return (&tensor.Batch{Ends: j.kept[r.At].ends}).Span(text)
+	}
+	return j.texts.Span(text)
 }
 
 // count is the number of rows of a kind.
@@ -58,6 +90,8 @@ func (j *job) count(r tensor.Rows) int {
 	switch r.Kind {
 	case tensor.Tokens:
 		return len(j.texts.IDs)
+	case tensor.Part:
+		return len(j.kept[r.At].tokens)
 	case tensor.Asked:
 		return len(j.texts.Answers)
 	case tensor.Fixed:

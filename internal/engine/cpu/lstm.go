@@ -4,16 +4,11 @@ import (
 	"slices"
 
 	"github.com/tameez/tameez/internal/engine/kernel"
+	"github.com/tameez/tameez/internal/engine/tensor"
 )
 
-// The gates of an LSTM, in their order.
-const (
-	inputGate = iota
-	forgetGate
-	cellGate
-	outputGate
-	gates
-)
+// gates counts those of an LSTM.
+const gates = 4
 
 type lstmScratch struct {
 	texts                         []int
@@ -23,13 +18,14 @@ type lstmScratch struct {
 // walk takes some texts through an LSTM side by side, so that each moment is one product.
 type walk struct {
 	*worker
+	rows    tensor.Rows
 	reverse bool
 	// texts has the longest first, so those that last until a moment are always the first few.
 	texts []int
 }
 
-func (w *worker) walk(reverse bool, from, to int) walk {
-	k := walk{w, reverse, w.lstm.texts[:0]}
+func (w *worker) walk(rows tensor.Rows, reverse bool, from, to int) walk {
+	k := walk{w, rows, reverse, w.lstm.texts[:0]}
 	for text := from; text < to; text++ {
 		k.texts = append(k.texts, text)
 	}
@@ -39,7 +35,7 @@ func (w *worker) walk(reverse bool, from, to int) walk {
 }
 
 func (k walk) length(text int) int {
-	start, end := k.job.texts.Span(text)
+	start, end := k.span(k.rows, text)
 	return end - start
 }
 
@@ -51,15 +47,12 @@ func (k walk) lasting(moment int) []int {
 
 // token is the row that a text reads at a moment.
 func (k walk) token(text, moment int) int {
-	start, end := k.job.texts.Span(text)
+	start, end := k.span(k.rows, text)
 	if k.reverse {
 		return end - 1 - moment
 	}
 	return start + moment
 }
-
-// gate is one of the padded gates in a row of all four.
-func gate(row []float32, which int) []float32 { return row[which*len(row)/gates:][:len(row)/gates] }
 
 // lstm keeps, for training, each token's opened gates and its cell.
 func (s *step) lstm(reverse bool, weight, bias *parameter, training bool) {
@@ -68,7 +61,7 @@ func (s *step) lstm(reverse bool, weight, bias *parameter, training bool) {
 		s.also = []*value{newValue(s.out.rows, gates*stride, kernel.Float32), newStep(s.out).out}
 	}
 	s.run = func(w *worker, from, to int) {
-		k, n := w.walk(reverse, from, to), to-from
+		k, n := w.walk(s.out.rows, reverse, from, to), to-from
 		states, sums := scratch(&w.lstm.encoded, n, weight.format.Stride(width)), scratch(&w.lstm.sums, n, s.in[0].stride)
 		cells, open := scratch(&w.lstm.cells, n, stride), kernel.Grown(&w.spare, gates*stride)
 		clear(cells.Data)
@@ -81,29 +74,14 @@ func (s *step) lstm(reverse bool, weight, bias *parameter, training bool) {
 			for i, text := range texts {
 				token := k.token(text, moment)
 				state := w.matrix(s.out).Row(token)
-				w.Add(sums.Row(i), sums.Row(i), w.matrix(s.in[0]).Row(token))
-				w.openGates(open, sums.Row(i)[:gates*width])
-				w.Multiply(state, gate(open, inputGate), gate(open, cellGate))
-				w.Multiply(cells.Row(i), cells.Row(i), gate(open, forgetGate))
-				w.Add(cells.Row(i), cells.Row(i), state)
-				w.Tanh(state, cells.Row(i))
-				w.Multiply(state, state, gate(open, outputGate))
+				if training {
+					open = w.matrix(s.also[0]).Row(token)
+				}
+				w.LSTMStep(open, cells.Row(i), state, sums.Row(i), w.matrix(s.in[0]).Row(token), width)
 				if w.Encode(weight.format, states.Row(i), state); training {
-					copy(w.matrix(s.also[0]).Row(token), open)
 					copy(w.matrix(s.also[1]).Row(token), cells.Row(i))
 				}
 			}
-		}
-	}
-}
-
-func (w *worker) openGates(open, sums []float32) {
-	for which := range gates {
-		opened := gate(open, which)
-		if clear(opened[copy(opened, gate(sums, which)):]); which == cellGate {
-			w.Tanh(opened, opened)
-		} else {
-			w.Sigmoid(opened, opened)
 		}
 	}
 }
@@ -114,8 +92,8 @@ func lstmBackward(forward *step, dy *value, reverse bool, weight *parameter) *st
 	s, width, zeros := newStep(forward.in[0], dy, states, opened, cells), dy.width, padded(dy.width, 0)
 	s.split, s.also = byTexts, []*value{newStep(states).out}
 	s.run = func(w *worker, from, to int) {
-		k, n := w.walk(reverse, from, to), to-from
-		encoded, squashed := scratch(&w.lstm.encoded, n, weight.format.Stride(gates*width)), kernel.Grown(&w.spare, dy.stride)
+		k, n := w.walk(s.out.rows, reverse, from, to), to-from
+		encoded, padded := scratch(&w.lstm.encoded, n, weight.format.Stride(gates*width)), kernel.Grown(&w.spare, gates*dy.stride)
 		// What the later moments pass back to each text's state and cell.
 		toState, toCell := scratch(&w.lstm.carried, n, dy.stride), scratch(&w.lstm.cells, n, dy.stride)
 		clear(toState.Data)
@@ -129,28 +107,18 @@ func lstmBackward(forward *step, dy *value, reverse bool, weight *parameter) *st
 				}
 				copy(w.matrix(s.also[0]).Row(token), stateBefore)
 				w.Add(toState.Row(i), toState.Row(i), w.matrix(dy).Row(token))
-				w.Tanh(squashed, w.matrix(cells).Row(token))
 				slopes := w.matrix(s.out).Row(token)
-				gateSlopes(slopes[:gates*width], w.matrix(opened).Row(token), squashed, cellBefore, toState.Row(i), toCell.Row(i))
+				w.LSTMSlopes(padded, toCell.Row(i), toState.Row(i), w.matrix(opened).Row(token), w.matrix(cells).Row(token), cellBefore, width)
+				for gate := range gates {
+					copy(slopes[gate*width:], padded[gate*dy.stride:][:width])
+				}
 				clear(slopes[gates*width:])
 				w.Encode(weight.format, encoded.Row(i), slopes)
 			}
-			w.Linear(toState, encoded, len(texts), weight.backward, zeros, 0, toState.Stride)
+			if moment > 0 {
+				w.Linear(toState, encoded, len(texts), weight.backward, zeros, 0, toState.Stride)
+			}
 		}
 	}
 	return s
-}
-
-// gateSlopes also moves toCell back a moment. squashed is the tanh of the cell.
-func gateSlopes(slopes, open, squashed, cellBefore, toState, toCell []float32) {
-	in, forget, cell, out := gate(open, inputGate), gate(open, forgetGate), gate(open, cellGate), gate(open, outputGate)
-	dIn, dForget, dCell, dOut := gate(slopes, inputGate), gate(slopes, forgetGate), gate(slopes, cellGate), gate(slopes, outputGate)
-	for i := range dIn {
-		dc := toCell[i] + toState[i]*out[i]*(1-squashed[i]*squashed[i])
-		dIn[i] = dc * cell[i] * in[i] * (1 - in[i])
-		dForget[i] = dc * cellBefore[i] * forget[i] * (1 - forget[i])
-		dCell[i] = dc * in[i] * (1 - cell[i]*cell[i])
-		dOut[i] = toState[i] * squashed[i] * out[i] * (1 - out[i])
-		toCell[i] = dc * forget[i]
-	}
 }

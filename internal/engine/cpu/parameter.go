@@ -33,6 +33,8 @@ type parameter struct {
 	// looked up, and a row has no piece until it is used.
 	pieces    []*piece
 	pieceRows int
+	// touched lists those rows of such a table that the step has used.
+	touched []*piece
 }
 
 func (c *compiler) parameter(p *tensor.Param) *parameter {
@@ -65,7 +67,7 @@ func padded(width int, value float32) []float32 {
 // format keeps a layer with few outputs, such as the logits, exact: it costs next to nothing.
 func (c *compiler) format(weight *tensor.Param, rows tensor.Rows) kernel.Format {
 	if p := c.parameter(weight); p.forward == nil {
-		if p.format, p.forward = formats[c.Precision], new(kernel.Weights); rows.Kind != tensor.Tokens && rows.Kind != tensor.Fixed && p.rows < kernel.Block {
+		if p.format, p.forward = formats[c.Precision], new(kernel.Weights); rows.Kind != tensor.Tokens && rows.Kind != tensor.Part && rows.Kind != tensor.Fixed && p.rows < kernel.Block {
 			p.format = kernel.Float32
 		}
 		_, small := p.source.(tensor.Compact)

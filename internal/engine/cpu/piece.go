@@ -27,6 +27,14 @@ func (p *parameter) pieceCount() int { return (p.rows + p.pieceRows - 1) / p.pie
 // lazy reports whether a weight is a table whose rows get pieces only as they are used.
 func (p *parameter) lazy() bool { return p.forward == nil && !p.isVector }
 
+// inUse gives the pieces that may have a gradient, without a search through a large table.
+func (p *parameter) inUse() []*piece {
+	if p.lazy() {
+		return p.touched
+	}
+	return p.pieces
+}
+
 // piece finds a piece, which is made from the source if it is new.
 func (p *parameter) piece(i int) *piece {
 	if p.pieces[i] == nil {
@@ -53,7 +61,9 @@ func (p *piece) rows() int { return min(p.of.rows-p.top, p.of.pieceRows) }
 // use readies the gradients for adding to.
 func (p *piece) use() {
 	if !p.used {
-		clear(p.gradients)
+		if clear(p.gradients); p.of.lazy() {
+			p.of.touched = append(p.of.touched, p)
+		}
 	}
 	p.used, p.measured = true, false
 }

@@ -43,7 +43,9 @@ type Program struct {
 	slots  []shape
 	out    *value
 	limits limits
-	runs   sync.Pool
+	// attends marks a transformer, which runs best in smaller jobs than other networks.
+	attends bool
+	runs    sync.Pool
 }
 
 // withDefaults fills in what the options leave open.

@@ -13,6 +13,8 @@ const (
 	// jobTokens is the size of a job: enough tokens to pay for reading the weights, and few
 	// enough that their values stay in cache.
 	jobTokens = 192
+	// recurrentJobTokens is larger, as an LSTM multiplies only one token of each text at a time.
+	recurrentJobTokens = 768
 	// teamTokens is the least that a team should have to itself. With fewer, threads do better
 	// to share one job, and each read only a part of the weights.
 	teamTokens = 160
@@ -50,7 +52,11 @@ func (p *Program) Run(ctx context.Context, batch *tensor.Batch, out []float32, t
 	threads = parallel.Threads(threads)
 	teams := max(min(threads, len(batch.IDs)/teamTokens, len(batch.Ends)), 1)
 	r.ctx, r.batch, r.out = ctx, batch, out
-	r.cuts = cut(r.cuts[:0], batch, teams, jobTokens*(threads/teams))
+	size := recurrentJobTokens
+	if p.attends {
+		size = jobTokens
+	}
+	r.cuts = cut(r.cuts[:0], batch, teams, size*(threads/teams))
 	r.claimed.Store(0)
 	for len(r.teams) < teams {
 		r.addTeam(p)

@@ -65,7 +65,11 @@ func NewTrainer(loss *tensor.Tensor, weights tensor.Weights, settings Training) 
 	if t.trained == nil {
 		return nil, errors.New("every weight is frozen, so there is nothing to train")
 	}
-	const mostTokens, mostWords = 640, 3 << 27
+	const mostWords = 3 << 27
+	mostTokens := int64(4096)
+	if c.attends {
+		mostTokens = 640
+	}
 	t.jobTokens = int(max(min(mostWords/(t.valueWords(1)-t.valueWords(0)), mostTokens), 1))
 	return t, nil
 }
@@ -76,7 +80,7 @@ func (t *Trainer) valueWords(tokens int) (words int64) {
 		rows := tokens
 		if s.rows.Kind == tensor.Fixed {
 			rows = s.rows.Count
-		} else if s.rows.Kind != tensor.Tokens {
+		} else if s.rows.Kind != tensor.Tokens && s.rows.Kind != tensor.Part {
 			rows = (tokens + 2) / 3 // texts are seldom shorter
 		}
 		words += int64(rows+kernel.SpareRows) * int64(s.stride)
@@ -155,11 +159,12 @@ func (t *Trainer) Step(ctx context.Context, batch *tensor.Batch, rate float64) (
 // beginStep forgets the last step's gradients. A layer's are overwritten, so they need no clearing.
 func (t *Trainer) beginStep() {
 	for _, p := range t.trained {
-		for _, piece := range p.pieces {
-			if piece != nil {
-				if piece.used = false; p.isVector || p.lazy() && t.Optimiser.EveryRow {
-					piece.use()
-				}
+		for _, piece := range p.inUse() {
+			piece.used = false
+		}
+		if p.touched = p.touched[:0]; p.isVector || p.lazy() && t.Optimiser.EveryRow {
+			for _, piece := range p.pieces {
+				piece.use()
 			}
 		}
 	}
@@ -170,8 +175,8 @@ func (t *Trainer) gradientLength() float64 {
 	var sum float64
 	t.used = t.used[:0]
 	for _, p := range t.trained {
-		for _, piece := range p.pieces {
-			if piece != nil && piece.used {
+		for _, piece := range p.inUse() {
+			if piece.used {
 				if !piece.measured {
 					piece.measure(t.job.workers[0])
 				}

@@ -49,18 +49,50 @@ func tied(dropout float32) *tensor.Tensor {
 	return x.Linear(param("words", vocabulary, x.Width), nil).Concat(linear("others", x, 2)).Loss(tensor.AnswerLoss)
 }
 
+// eitherWay guesses a token from those on each side of it.
+func eitherWay() *tensor.Tensor {
+	guess := func(shift int) *tensor.Tensor {
+		return linear("guess", bagged().AskBeside(shift), 3*vocabulary).Loss(tensor.AnswerLoss)
+	}
+	return guess(-1).Add(guess(1))
+}
+
+func matched() *tensor.Tensor {
+	x := bagged()
+	read := linear("gates", x.Part(1), 96).LSTM(tensor.LSTM{Weight: param("back", 96, 24), Reverse: true})
+	return x.Part(0).Pool(tensor.RootMean).Match(read.Pool(tensor.Mean).Scale(9))
+}
+
+func bagged() *tensor.Tensor {
+	return tensor.Lookup(param("words", vocabulary, 24), tensor.Index{Kind: tensor.ID}).Activate(tensor.Tanh)
+}
+
+// pairs has bags among its tokens, one of them empty, and each text is of two types.
+func pairs() *tensor.Batch {
+	b := randomBatch(5, 6, 3, 40)
+	b.Bags = new(tensor.Bags)
+	b.IDs[1], b.IDs[7], b.IDs[20] = b.Bags.Add(3, 4, 4), b.Bags.Add(), b.Bags.Add(9)
+	for token := range b.IDs {
+		b.Types = append(b.Types, int32(token%3%2))
+	}
+	b.Answers = []tensor.Answer{{Token: 2, Class: 200, Weight: 1}, {Token: 7, Class: 3, Weight: 0.5}, {Token: 21, Class: 70, Weight: 1}}
+	return b
+}
+
 // Moving a weight along its gradient must raise the loss by the gradient's length, dropout and all.
 func TestGradientsAreTheSlopesOfTheLoss(t *testing.T) {
 	for name, c := range map[string]struct {
-		loss    *tensor.Tensor
-		targets int
+		loss  *tensor.Tensor
+		batch *tensor.Batch
 	}{
-		"softmax": {picked(0.2).Loss(tensor.SoftmaxLoss), classes},
-		"sigmoid": {pooled(0).Loss(tensor.SigmoidLoss), 2 * classes},
-		"answers": {tied(0.2), 0},
+		"softmax":    {picked(0.2).Loss(tensor.SoftmaxLoss), labelled(randomBatch(5, 6, 1, 70), classes)},
+		"sigmoid":    {pooled(0).Loss(tensor.SigmoidLoss), labelled(randomBatch(5, 6, 1, 70), 2*classes)},
+		"answers":    {tied(0.2), randomBatch(5, 6, 1, 70)},
+		"either way": {eitherWay(), pairs()},
+		"match":      {matched(), labelled(pairs(), 1)},
 	} {
 		t.Run(name, func(t *testing.T) {
-			weights, b, exact := randomWeights(c.loss), labelled(randomBatch(5, 6, 1, 70), c.targets), Options{Precision: Float32}
+			weights, b, exact := randomWeights(c.loss), c.batch, Options{Precision: Float32}
 			trainer := start(t, c.loss, weights, exact, everything)
 			takeStep(t, trainer, b, 0)
 			for _, p := range tensor.Params(c.loss) {
@@ -183,6 +215,25 @@ func TestTrainingFitsAndResumesExactlyOnAnyThreads(t *testing.T) {
 	state.Bytes()[state.Len()/2]++
 	if err := resumed.Load(&state); !errors.Is(err, errState) {
 		t.Errorf("a damaged state gives %v", err)
+	}
+}
+
+func TestWordsMayLearnAtARateOfTheirOwn(t *testing.T) {
+	loss := picked(0).Loss(tensor.SoftmaxLoss)
+	weights, b := randomWeights(loss), labelled(randomBatch(1, 4), classes)
+	plain, eager := start(t, loss, weights, Options{}, everything), start(t, loss, weights, Options{}, everything)
+	eager.Optimiser.WordRate = 10
+	takeStep(t, plain, b, 0.01)
+	takeStep(t, eager, b, 0.01)
+	for name, want := range map[string]float64{"words": 10, "positions": 1, "logits": 1} {
+		moved := func(trainer *Trainer) float64 {
+			p := param(name, trainer.compiler.byName[name].rows, trainer.compiler.byName[name].width)
+			before, after := weights.All(p), trainer.Weights().All(p)
+			return math.Sqrt(dot(before, before) - 2*dot(before, after) + dot(after, after))
+		}
+		if got := moved(eager) / moved(plain); math.Abs(got-want) > 0.01 {
+			t.Errorf("%s moves %v times as far, not %v", name, got, want)
+		}
 	}
 }
 

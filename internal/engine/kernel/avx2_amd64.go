@@ -3,24 +3,26 @@
 package kernel
 
 var avx2Loops = loops{
-	lanes:      8,
-	add:        avx2Add,
-	multiply:   avx2Multiply,
-	maximum:    avx2Maximum,
-	addScaled:  avx2AddScaled,
-	moments:    avx2Moments,
-	normalise:  avx2Normalise,
-	gate:       avx2Gate,
-	tanh:       avx2Tanh,
-	sigmoid:    avx2Sigmoid,
-	softmax:    avx2Softmax,
-	transpose:  avx2Transpose,
-	spread:     avx2Spread,
-	toInt8:     avx2ToInt8,
-	toBFloat16: avx2ToBFloat16,
-	gateSlope:  avx2GateSlope,
-	dropout:    avx2Dropout,
-	adam:       avx2Adam,
+	lanes:       8,
+	add:         avx2Add,
+	multiply:    avx2Multiply,
+	maximum:     avx2Maximum,
+	addScaled:   avx2AddScaled,
+	moments:     avx2Moments,
+	normalise:   avx2Normalise,
+	gate:        avx2Gate,
+	tanh:        avx2Tanh,
+	exponential: avx2Exponential,
+	softmax:     avx2Softmax,
+	transpose:   avx2Transpose,
+	spread:      avx2Spread,
+	toInt8:      avx2ToInt8,
+	toBFloat16:  avx2ToBFloat16,
+	gateSlope:   avx2GateSlope,
+	dropout:     avx2Dropout,
+	adam:        avx2Adam,
+	lstmStep:    avx2LstmStep,
+	lstmSlopes:  avx2LstmSlopes,
 }
 
 //go:noescape
@@ -60,7 +62,7 @@ func avx2Gate(dst, src *float32, n int, c *Curve)
 func avx2Tanh(dst, src *float32, n int, c *Curve)
 
 //go:noescape
-func avx2Sigmoid(dst, src *float32, n int, c *Curve)
+func avx2Exponential(dst, src *float32, n int, shift float32)
 
 //go:noescape
 func avx2Softmax(scores *float32, rows, stride int, scale float32)
@@ -85,3 +87,9 @@ func avx2Dropout(dst, src *float32, n int, key, mask, keep uint32, scale float32
 
 //go:noescape
 func avx2Adam(weights, gradients, means, squares *float32, n int, a *Adam)
+
+//go:noescape
+func avx2LstmStep(open, cell, state, a, b *float32, n, openApart, sumsApart int)
+
+//go:noescape
+func avx2LstmSlopes(slopes, toCell, toState, open, cell, before *float32, n, apart int)

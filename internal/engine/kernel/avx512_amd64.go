@@ -3,24 +3,26 @@
 package kernel
 
 var avx512Loops = loops{
-	lanes:      16,
-	add:        avx512Add,
-	multiply:   avx512Multiply,
-	maximum:    avx512Maximum,
-	addScaled:  avx512AddScaled,
-	moments:    avx512Moments,
-	normalise:  avx512Normalise,
-	gate:       avx512Gate,
-	tanh:       avx512Tanh,
-	sigmoid:    avx512Sigmoid,
-	softmax:    avx512Softmax,
-	transpose:  avx512Transpose,
-	spread:     avx512Spread,
-	toInt8:     avx512ToInt8,
-	toBFloat16: avx512ToBFloat16,
-	gateSlope:  avx512GateSlope,
-	dropout:    avx512Dropout,
-	adam:       avx512Adam,
+	lanes:       16,
+	add:         avx512Add,
+	multiply:    avx512Multiply,
+	maximum:     avx512Maximum,
+	addScaled:   avx512AddScaled,
+	moments:     avx512Moments,
+	normalise:   avx512Normalise,
+	gate:        avx512Gate,
+	tanh:        avx512Tanh,
+	exponential: avx512Exponential,
+	softmax:     avx512Softmax,
+	transpose:   avx512Transpose,
+	spread:      avx512Spread,
+	toInt8:      avx512ToInt8,
+	toBFloat16:  avx512ToBFloat16,
+	gateSlope:   avx512GateSlope,
+	dropout:     avx512Dropout,
+	adam:        avx512Adam,
+	lstmStep:    avx512LstmStep,
+	lstmSlopes:  avx512LstmSlopes,
 }
 
 //go:noescape
@@ -66,7 +68,7 @@ func avx512Gate(dst, src *float32, n int, c *Curve)
 func avx512Tanh(dst, src *float32, n int, c *Curve)
 
 //go:noescape
-func avx512Sigmoid(dst, src *float32, n int, c *Curve)
+func avx512Exponential(dst, src *float32, n int, shift float32)
 
 //go:noescape
 func avx512Softmax(scores *float32, rows, stride int, scale float32)
@@ -91,3 +93,9 @@ func avx512Dropout(dst, src *float32, n int, key, mask, keep uint32, scale float
 
 //go:noescape
 func avx512Adam(weights, gradients, means, squares *float32, n int, a *Adam)
+
+//go:noescape
+func avx512LstmStep(open, cell, state, a, b *float32, n, openApart, sumsApart int)
+
+//go:noescape
+func avx512LstmSlopes(slopes, toCell, toState, open, cell, before *float32, n, apart int)

@@ -3,24 +3,26 @@
 package kernel
 
 var neonLoops = loops{
-	lanes:      4,
-	add:        neonAdd,
-	multiply:   neonMultiply,
-	maximum:    neonMaximum,
-	addScaled:  neonAddScaled,
-	moments:    neonMoments,
-	normalise:  neonNormalise,
-	gate:       neonGate,
-	tanh:       neonTanh,
-	sigmoid:    neonSigmoid,
-	softmax:    neonSoftmax,
-	transpose:  neonTranspose,
-	spread:     neonSpread,
-	toInt8:     neonToInt8,
-	toBFloat16: neonToBFloat16,
-	gateSlope:  neonGateSlope,
-	dropout:    neonDropout,
-	adam:       neonAdam,
+	lanes:       4,
+	add:         neonAdd,
+	multiply:    neonMultiply,
+	maximum:     neonMaximum,
+	addScaled:   neonAddScaled,
+	moments:     neonMoments,
+	normalise:   neonNormalise,
+	gate:        neonGate,
+	tanh:        neonTanh,
+	exponential: neonExponential,
+	softmax:     neonSoftmax,
+	transpose:   neonTranspose,
+	spread:      neonSpread,
+	toInt8:      neonToInt8,
+	toBFloat16:  neonToBFloat16,
+	gateSlope:   neonGateSlope,
+	dropout:     neonDropout,
+	adam:        neonAdam,
+	lstmStep:    neonLstmStep,
+	lstmSlopes:  neonLstmSlopes,
 }
 
 //go:noescape
@@ -57,7 +59,7 @@ func neonGate(dst, src *float32, n int, c *Curve)
 func neonTanh(dst, src *float32, n int, c *Curve)
 
 //go:noescape
-func neonSigmoid(dst, src *float32, n int, c *Curve)
+func neonExponential(dst, src *float32, n int, shift float32)
 
 //go:noescape
 func neonSoftmax(scores *float32, rows, stride int, scale float32)
@@ -82,3 +84,9 @@ func neonDropout(dst, src *float32, n int, key, mask, keep uint32, scale float32
 
 //go:noescape
 func neonAdam(weights, gradients, means, squares *float32, n int, a *Adam)
+
+//go:noescape
+func neonLstmStep(open, cell, state, a, b *float32, n, openApart, sumsApart int)
+
+//go:noescape
+func neonLstmSlopes(slopes, toCell, toState, open, cell, before *float32, n, apart int)

@@ -20,11 +20,11 @@ func portableSet() *Set {
 
 			addScaled: portableAddScaled, moments: portableMoments, normalise: portableNormalise,
 			gate:    curve(func(x, divisor float32) float32 { return x / divisor }),
-			sigmoid: curve(func(_, divisor float32) float32 { return 1 / divisor }),
 			tanh:    curve(func(_, divisor float32) float32 { return 2/divisor - 1 }),
 			softmax: portableSoftmax, transpose: portableTranspose, spread: portableSpread,
 			toInt8: portableToInt8, toBFloat16: portableToBFloat16,
 			gateSlope: portableGateSlope, dropout: portableDropout, adam: portableAdam,
+			exponential: portableExponential, lstmStep: portableLSTMStep, lstmSlopes: portableLSTMSlopes,
 		}}
 }
 
@@ -63,6 +63,13 @@ func portableNormalise(dst, src, gain, bias *float32, n int, shift, scale float3
 
 // power is 2^x, within the same limits as in assembly.
 func power(x float32) float32 { return float32(math.Exp(math.Ln2 * float64(min(max(x, -60), 60)))) }
+
+func portableExponential(dst, src *float32, n int, shift float32) {
+	out := unsafe.Slice(dst, n)
+	for i, x := range unsafe.Slice(src, n) {
+		out[i] = power((x - shift) * math.Log2E)
+	}
+}
 
 func (c *Curve) exponent(x float32) (z float32) {
 	for _, term := range slices.Backward(c.polynomial[:]) {

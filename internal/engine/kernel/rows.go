@@ -80,8 +80,10 @@ func (s *Set) Gate(dst, src []float32, c *Curve) { s.gate(&dst[0], first(src, ds
 
 var doubling = Curve{[7]float32{-2 * math.Log2E}, 1}
 
-// Sigmoid applies the logistic function to each value.
-func (s *Set) Sigmoid(dst, src []float32) { s.sigmoid(&dst[0], first(src, dst), len(dst), &SiLU) }
+// Exponential sets dst to e^(src-shift), within the range from 2^-60 to 2^60.
+func (s *Set) Exponential(dst, src []float32, shift float32) {
+	s.exponential(&dst[0], first(src, dst), len(dst), shift)
+}
 
 // Tanh applies tanh to each value.
 func (s *Set) Tanh(dst, src []float32) { s.tanh(&dst[0], first(src, dst), len(dst), &doubling) }

@@ -43,8 +43,10 @@ type loops struct {
 	moments func(src *float32, n int) (sum, squares float32)
 	// normalise gives (src-shift)*scale*gain + bias.
 	normalise func(dst, src, gain, bias *float32, n int, shift, scale float32)
-	// With d = 1 + 2^(x p(x²)) for the curve's p, these give x/d, 1/d and 2/d - 1.
-	gate, sigmoid, tanh func(dst, src *float32, n int, c *Curve)
+	// With d = 1 + 2^(x p(x²)) for the curve's p, these give x/d and 2/d - 1.
+	gate, tanh func(dst, src *float32, n int, c *Curve)
+	// exponential gives e^(src-shift).
+	exponential func(dst, src *float32, n int, shift float32)
 	// softmax works down as many columns as there are lanes, with powers of 2^scale.
 	softmax func(scores *float32, rows, stride int, scale float32)
 	// transpose turns a square of lanes by lanes.
@@ -61,6 +63,10 @@ type loops struct {
 	// dropout scales each value or zeroes it, by a hash of key plus its place. Of 2^31, it keeps keep.
 	dropout func(dst, src *float32, n int, key, mask, keep uint32, scale float32)
 	adam    func(weights, gradients, means, squares *float32, n int, a *Adam)
+
+	// These take any n, and cover it with whole vectors.
+	lstmStep   func(open, cell, state, a, b *float32, n, openApart, sumsApart int)
+	lstmSlopes func(slopes, toCell, toState, open, cell, before *float32, n, apart int)
 }
 
 // Variable is the environment variable that forces a set, by its name.

@@ -7,9 +7,14 @@ func (s Scope) LSTM(module string, x *tensor.Tensor, width int) *tensor.Tensor {
 	return s.In(module).direction(x, width, false)
 }
 
-// BiLSTM gives each token that state and, to its right, one from the tokens after it.
+// ReverseLSTM gives each token a state from the tokens back to it.
+func (s Scope) ReverseLSTM(module string, x *tensor.Tensor, width int) *tensor.Tensor {
+	return s.In(module).direction(x, width, true)
+}
+
+// BiLSTM gives each token both states, side by side.
 func (s Scope) BiLSTM(module string, x *tensor.Tensor, width int) *tensor.Tensor {
-	return s.LSTM(module, x, width).Concat(s.In(module).direction(x, width, true))
+	return s.LSTM(module, x, width).Concat(s.ReverseLSTM(module, x, width))
 }
 
 func (s Scope) direction(x *tensor.Tensor, width int, reverse bool) *tensor.Tensor {

@@ -17,7 +17,7 @@ const (
 
 // Loss applies a loss to logits.
 func (t *Tensor) Loss(loss Loss) *Tensor {
-	must(t.Rows.Kind != Tokens && (t.Rows.Kind == Asked) == (loss == AnswerLoss), loss)
+	must(!t.Rows.areTokens() && (t.Rows.Kind == Asked) == (loss == AnswerLoss), loss)
 	return apply(loss, 1, t)
 }
 
@@ -30,11 +30,28 @@ type Answer struct {
 	Weight       float32
 }
 
-// Ask keeps the tokens that the batch has Answers for.
-type Ask struct{ plain }
+// Ask keeps, for each of the batch's Answers, the token that is Shift places after its own, in the same text.
+type Ask struct {
+	plain
+	Shift int
+}
 
 // Ask keeps a row for each of the batch's Answers.
-func (t *Tensor) Ask() *Tensor {
+func (t *Tensor) Ask() *Tensor { return t.AskBeside(0) }
+
+// AskBeside is Ask for a network that must answer from a token nearby.
+func (t *Tensor) AskBeside(shift int) *Tensor {
 	must(t.Rows.Kind == Tokens, Ask{})
-	return &Tensor{Op: Ask{}, In: []*Tensor{t}, Rows: Rows{Kind: Asked}, Width: t.Width}
+	return &Tensor{Op: Ask{Shift: shift}, In: []*Tensor{t}, Rows: Rows{Kind: Asked}, Width: t.Width}
+}
+
+// Match is a loss: each row of its first input must pick out its own row of the second, by the
+// softmax of their products. Its rivals are the other texts that the back end runs with it, and
+// the batch's Targets say how much each text counts.
+type Match struct{ plain }
+
+// Match applies that loss to two vectors of each text.
+func (t *Tensor) Match(other *Tensor) *Tensor {
+	must(t.Rows.Kind == Texts && t.Rows == other.Rows && t.Width == other.Width, Match{})
+	return apply(Match{}, 1, t, other)
 }

@@ -11,7 +11,7 @@ type LSTM struct {
 
 // LSTM gives each token's hidden state, which is a quarter as wide as t.
 func (t *Tensor) LSTM(op LSTM) *Tensor {
-	must(t.Rows.Kind == Tokens && t.Width%4 == 0 && hasShape(op.Weight, t.Width, t.Width/4) && hasShape(op.Bias, t.Width), op)
+	must(t.Rows.areTokens() && t.Width%4 == 0 && hasShape(op.Weight, t.Width, t.Width/4) && hasShape(op.Bias, t.Width), op)
 	return apply(op, t.Width/4, t)
 }
 

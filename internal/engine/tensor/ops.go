@@ -185,6 +185,15 @@ func (t *Tensor) Pick(at int) *Tensor {
 	return &Tensor{Op: Pick{}, In: []*Tensor{t}, Rows: Rows{Kind: Picked, At: at}, Width: t.Width}
 }
 
+// Keep keeps the tokens of one type.
+type Keep struct{ plain }
+
+// Part keeps one part of each pair, 0 or 1. Every text must have a token in it.
+func (t *Tensor) Part(which int) *Tensor {
+	must(t.Rows.Kind == Tokens && which/2 == 0, Keep{})
+	return &Tensor{Op: Keep{}, In: []*Tensor{t}, Rows: Rows{Kind: Part, At: which}, Width: t.Width}
+}
+
 // Pooling makes one row from all the tokens of a text.
 type Pooling int
 
@@ -198,7 +207,7 @@ const (
 
 // Pool makes one row for each text.
 func (t *Tensor) Pool(how Pooling) *Tensor {
-	must(t.Rows.Kind == Tokens, how)
+	must(t.Rows.areTokens(), how)
 	return &Tensor{Op: how, In: []*Tensor{t}, Rows: Rows{Kind: Texts}, Width: t.Width}
 }
 

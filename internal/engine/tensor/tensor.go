@@ -19,7 +19,7 @@ type Tensor struct {
 // Rows says what the rows of a tensor stand for.
 type Rows struct {
 	Kind RowKind
-	// At is the position of a Picked token: from the start or, if negative, from the end.
+	// At is the position of a Picked token: from the start or, if negative, from the end. For a Part it is the type.
 	At int
 	// Count is the number of Fixed rows.
 	Count int
@@ -32,6 +32,8 @@ type RowKind int
 const (
 	// Tokens is one row for each token of each text.
 	Tokens RowKind = iota
+	// Part is one row for each token of one type.
+	Part
 	// Picked is one row for each text, that of one of its tokens.
 	Picked
 	// Texts is one row for each text, made from all its tokens.
@@ -41,6 +43,9 @@ const (
 	// Fixed rows do not depend on the batch.
 	Fixed
 )
+
+// areTokens reports whether each text has a run of rows, in the order of its tokens.
+func (r Rows) areTokens() bool { return r.Kind == Tokens || r.Kind == Part }
 
 // Param names a weight of the network.
 type Param struct {
@@ -90,55 +95,6 @@ func (w Weights) All(p *Param) []float32 {
 	values := make([]float32, p.Size())
 	w[p.Name].Read(values, 0)
 	return values
-}
-
-// Batch is some texts, packed: their tokens follow one another with no padding.
-type Batch struct {
-	IDs, Types []int32
-	// Ends gives, for each text, the index after its last token. No text is empty.
-	Ends []int
-	// Targets holds as many numbers for each text as the graph's Loss takes.
-	Targets []float32
-	// Answers is in the order of the tokens. A graph that asks needs at least one in each text.
-	Answers []Answer
-}
-
-// Span gives the range of a text's tokens.
-func (b *Batch) Span(text int) (from, to int) {
-	if text > 0 {
-		from = b.Ends[text-1]
-	}
-	return from, b.Ends[text]
-}
-
-// Reset empties the batch and keeps its memory.
-func (b *Batch) Reset() { *b = Batch{b.IDs[:0], b.Types[:0], b.Ends[:0], b.Targets[:0], b.Answers[:0]} }
-
-// AnswersOf gives the range of a text's Answers.
-func (b *Batch) AnswersOf(text int) (from, to int) {
-	start, end := b.Span(text)
-	order := func(a Answer, token int) int { return a.Token - token }
-	from, _ = slices.BinarySearchFunc(b.Answers, start, order)
-	to, _ = slices.BinarySearchFunc(b.Answers, end, order)
-	return from, to
-}
-
-// AppendTexts copies a range of another batch's texts to the end of b.
-func (b *Batch) AppendTexts(other *Batch, from, to int) {
-	start, _ := other.Span(from)
-	end, shift, targets := other.Ends[to-1], len(b.IDs)-start, len(other.Targets)/len(other.Ends)
-	b.IDs, b.Targets = append(b.IDs, other.IDs[start:end]...), append(b.Targets, other.Targets[from*targets:to*targets]...)
-	if len(other.Types) > 0 {
-		b.Types = append(b.Types, other.Types[start:end]...)
-	}
-	for text := from; text < to; text++ {
-		b.Ends = append(b.Ends, other.Ends[text]+shift)
-		first, last := other.AnswersOf(text)
-		for _, answer := range other.Answers[first:last] {
-			answer.Token += shift
-			b.Answers = append(b.Answers, answer)
-		}
-	}
 }
 
 // Order lists out and all that it is made from, each after its inputs.

@@ -1,6 +1,9 @@
 package main
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 const (
 	// rounder, added to a float of modest size, leaves it rounded in the low bits.
@@ -58,8 +61,16 @@ func gate(f *function) {
 	f.curve(func(x, divisor []vector, _ vector) { f.each(divide, x, x, divisor) })
 }
 
-func sigmoid(f *function) {
-	f.curve(func(x, divisor []vector, unit vector) { f.each(divide, x, one(unit), divisor) })
+func exponential(f *function) {
+	dst, src, shift, x := f.argument("dst"), f.argument("src"), f.spread("shift"), f.group()
+	toBaseTwo, exponentiate := f.constant(f.float(math.Log2E)), f.powers(len(x))
+	f.across(x, []scalar{dst, src}, func() {
+		f.loadAll(x, src)
+		f.each(subtract, x, x, one(shift))
+		f.each(multiply, x, x, one(toBaseTwo))
+		exponentiate(x)
+		f.storeAll(dst, x)
+	})
 }
 
 func tanh(f *function) {

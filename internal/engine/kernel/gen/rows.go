@@ -11,7 +11,7 @@ var rowKernels = []kernel{
 	{"normalise", "dst, src, gain, bias *float32, n int, shift, scale float32", "", normalise},
 	{"gate", "dst, src *float32, n int, c *Curve", "", gate},
 	{"tanh", "dst, src *float32, n int, c *Curve", "", tanh},
-	{"sigmoid", "dst, src *float32, n int, c *Curve", "", sigmoid},
+	{"exponential", "dst, src *float32, n int, shift float32", "", exponential},
 	{"softmax", "scores *float32, rows, stride int, scale float32", "", softmax},
 	{"transpose", "dst, src *float32, dstStride, srcStride int", "", transpose},
 	{"spread", "dst, src, by *float32, n int", "peak float32", spread},
@@ -20,6 +20,8 @@ var rowKernels = []kernel{
 	{"gateSlope", "dst, src *float32, n int, c, slope *Curve", "", gateSlope},
 	{"dropout", "dst, src *float32, n int, key, mask, keep uint32, scale float32", "", dropout},
 	{"adam", "weights, gradients, means, squares *float32, n int, a *Adam", "", adam},
+	{"lstmStep", "open, cell, state, a, b *float32, n, openApart, sumsApart int", "", lstmStep},
+	{"lstmSlopes", "slopes, toCell, toState, open, cell, before *float32, n, apart int", "", lstmSlopes},
 }
 
 // group takes as many registers as one value's chain of work should be interleaved over.

@@ -1,0 +1,100 @@
+package main
+
+import "math"
+
+// squashing returns what replaces a value with its sigmoid, and with its tanh.
+func (f *function) squashing() (sigmoid, tanh func(x vector), unit vector) {
+	unit = f.constant(f.float(1))
+	rate, exponentiate := f.constant(f.float(-math.Log2E)), f.powers(1)
+	sigmoid = func(x vector) {
+		f.do(multiply, x, x, rate)
+		exponentiate(one(x))
+		f.do(add, x, x, unit)
+		f.do(divide, x, unit, x)
+	}
+	return sigmoid, func(x vector) {
+		f.do(add, x, x, x)
+		sigmoid(x)
+		f.do(add, x, x, x)
+		f.do(subtract, x, x, unit)
+	}, unit
+}
+
+// eachGate visits the same place in four gates that are so many bytes apart.
+func (f *function) eachGate(first, apart scalar, gates []vector, visit func(v vector, here address)) {
+	f.scoped(func() {
+		pointer := f.scalar(string(first))
+		for i, v := range gates {
+			if visit(v, at(pointer, 0)); i < len(gates)-1 {
+				f.advance(pointer, string(apart))
+			}
+		}
+	})
+}
+
+func lstmStep(f *function) {
+	open, cell, state, a, b := f.argument("open"), f.argument("cell"), f.argument("state"), f.argument("a"), f.argument("b")
+	openApart, sumsApart, gates, x := f.argument("openApart"), f.argument("sumsApart"), f.vectors(4), f.vector()
+	sigmoid, tanh, _ := f.squashing()
+	in, forget, offer, out := gates[0], gates[1], gates[2], gates[3]
+	f.across(one(x), []scalar{open, cell, state, a, b}, func() {
+		f.eachGate(a, sumsApart, gates, f.load)
+		f.eachGate(b, sumsApart, gates, func(v vector, here address) {
+			f.load(x, here)
+			f.do(add, v, v, x)
+		})
+		sigmoid(in)
+		sigmoid(forget)
+		tanh(offer)
+		sigmoid(out)
+		f.eachGate(open, openApart, gates, func(v vector, here address) { f.store(here, v) })
+		f.load(x, at(cell, 0))
+		f.do(multiply, x, x, forget)
+		f.do(multiplyAdd, x, in, offer)
+		f.store(at(cell, 0), x)
+		tanh(x)
+		f.do(multiply, x, x, out)
+		f.store(at(state, 0), x)
+	})
+}
+
+func lstmSlopes(f *function) {
+	slopes, toCell, toState := f.argument("slopes"), f.argument("toCell"), f.argument("toState")
+	open, cell, before, apart := f.argument("open"), f.argument("cell"), f.argument("before"), f.argument("apart")
+	gates, squashed, dh, dc, x := f.vectors(4), f.vector(), f.vector(), f.vector(), f.vector()
+	_, tanh, unit := f.squashing()
+	in, forget, offer, out := gates[0], gates[1], gates[2], gates[3]
+	// through replaces a sigmoid's value with its slope times a and b.
+	through := func(gate, a, b vector) {
+		f.do(subtract, x, unit, gate)
+		for _, by := range []vector{x, a, b} {
+			f.do(multiply, gate, gate, by)
+		}
+	}
+	tanhSlope := func(dst, value vector) {
+		f.do(multiply, dst, value, value)
+		f.do(subtract, dst, unit, dst)
+	}
+	f.across(one(x), []scalar{slopes, toCell, toState, open, cell, before}, func() {
+		f.eachGate(open, apart, gates, f.load)
+		f.load(squashed, at(cell, 0))
+		f.load(dh, at(toState, 0))
+		f.load(dc, at(toCell, 0))
+		tanh(squashed)
+		tanhSlope(x, squashed)
+		f.do(multiply, x, x, out)
+		f.do(multiplyAdd, dc, x, dh)
+		through(out, dh, squashed)
+
+		f.do(multiply, x, dc, forget)
+		f.store(at(toCell, 0), x)
+		f.load(squashed, at(before, 0))
+		through(forget, dc, squashed)
+
+		tanhSlope(squashed, offer)
+		f.do(multiply, squashed, squashed, in)
+		through(in, dc, offer)
+		f.do(multiply, offer, squashed, dc)
+		f.eachGate(slopes, apart, gates, func(v vector, here address) { f.store(here, v) })
+	})
+}
