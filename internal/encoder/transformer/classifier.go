@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/tameez/tameez/internal/encoder/transformer/arch"
+	"github.com/tameez/tameez/internal/encoder/window"
 	"github.com/tameez/tameez/internal/model"
 )
 
@@ -33,7 +34,7 @@ func readHead(from Source) (*arch.Config, error) {
 // Classifier is a checkpoint with a head. It is safe for concurrent use.
 type Classifier struct {
 	*network
-	contests []contest
+	head window.Head
 }
 
 // LoadClassifier opens a checkpoint whose Labels are those of task, in any order.
@@ -43,7 +44,7 @@ func LoadClassifier(from Source, s Settings, task model.Task, threads int) (*Cla
 		return nil, err
 	}
 	c := &Classifier{}
-	if c.contests, err = contestsOf(task, config.Labels, s.Harms); err != nil {
+	if c.head, err = window.NewHead(task, config.Labels, s.Harms); err != nil {
 		return nil, err
 	}
 	if c.network, err = newNetwork(from, config.Input, s, 0); err != nil {
@@ -58,13 +59,5 @@ func LoadClassifier(from Source, s Settings, task model.Task, threads int) (*Cla
 
 // Logits fills a row of out for each comment, which is read with its context if it has any.
 func (c *Classifier) Logits(ctx context.Context, comments []model.Comment, out model.Matrix, threads int) error {
-	classes, columns := len(c.contests[0].outputs), out.Columns/len(c.contests)
-	window, text := make([]float64, classes), model.NewMatrix(len(c.contests), classes)
-	return c.run(ctx, comments, threads, func(comment, before int, outputs []float32) {
-		for i, contest := range c.contests {
-			contest.read(window, outputs)
-			contest.merge(text.Row(i), window, before)
-			contest.write(out.Row(comment)[i*columns:][:columns], text.Row(i))
-		}
-	})
+	return c.run(ctx, comments, threads, c.head.Into(out))
 }

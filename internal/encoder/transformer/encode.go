@@ -1,9 +1,7 @@
 package transformer
 
 import (
-	"math"
-	"slices"
-
+	"github.com/tameez/tameez/internal/encoder/window"
 	"github.com/tameez/tameez/internal/engine/tensor"
 	"github.com/tameez/tameez/internal/model"
 )
@@ -16,14 +14,7 @@ func (t *Tuning) Encode(comments []model.Comment) (texts *tensor.Batch, long int
 	if t.settings.Covers == 0 {
 		return texts, long
 	}
-	lengths := make([]int, len(comments))
-	for i := range lengths {
-		from, to := texts.Span(i)
-		lengths[i] = to - from
-	}
-	slices.Sort(lengths)
-	covering := lengths[int(math.Ceil(t.settings.Covers*float64(len(lengths))))-1]
-	t.settings.Window = max(covering, minWindow, t.tokenizer.Overhead(true)+minRoom)
+	t.settings.Window = max(window.Covering(texts, t.settings.Covers), minWindow, t.tokenizer.Overhead(true)+minRoom)
 	return t.firstWindows(comments)
 }
 

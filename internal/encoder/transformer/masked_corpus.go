@@ -83,10 +83,10 @@ func (v vocabulary) specialIDs() []int32 {
 func (p *packer) addWindows(to *tensor.Batch, comment *model.Comment, special []int32) (added bool) {
 	context, room, pair := p.start(comment)
 	for window := range p.text.windows(room) {
-		p.clear()
-		p.frame(&p.batch, window, context, pair)
+		p.batch.Clear()
+		p.frame(&p.batch.Batch, window, context, pair)
 		if slices.ContainsFunc(p.batch.IDs, func(id int32) bool { return !slices.Contains(special, id) }) {
-			to.AppendTexts(&p.batch, 0, 1)
+			to.AppendTexts(&p.batch.Batch, 0, 1)
 			added = true
 		}
 		if p.settings.LongText == Cut {

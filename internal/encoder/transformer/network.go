@@ -13,6 +13,7 @@ import (
 	"unicode"
 
 	"github.com/tameez/tameez/internal/encoder/transformer/arch"
+	"github.com/tameez/tameez/internal/encoder/window"
 	"github.com/tameez/tameez/internal/engine/cpu"
 	"github.com/tameez/tameez/internal/model"
 	"github.com/tameez/tameez/internal/text/tokenize"
@@ -25,8 +26,7 @@ const firstCost = model.Cost(time.Millisecond)
 type network struct {
 	settings Settings
 	vocabulary
-	program *cpu.Program
-	width   int
+	window.Runner
 
 	cost    atomic.Int64
 	packers sync.Pool
@@ -69,8 +69,7 @@ func (n *network) compile(config *arch.Config, g graph, from Source, threads int
 	if err != nil {
 		return err
 	}
-	n.width = g.out.Width
-	n.program, err = cpu.Compile(g.out, weights, cpu.Options{Precision: n.settings.Precision, Threads: threads})
+	n.Runner, err = window.Compile(g.out, weights, cpu.Options{Precision: n.settings.Precision, Threads: threads})
 	return err
 }
 

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/tameez/tameez/internal/encoder/transformer/arch"
+	"github.com/tameez/tameez/internal/encoder/window"
 	"github.com/tameez/tameez/internal/engine/cpu"
 	"github.com/tameez/tameez/internal/engine/lora"
 	"github.com/tameez/tameez/internal/engine/nn"
@@ -38,10 +39,10 @@ type Goal struct {
 type Tuning struct {
 	Goal
 	*network
-	method   method
-	contests []contest
-	added    addedIDs
-	graph    graph
+	method method
+	head   window.Head
+	added  addedIDs
+	graph  graph
 	// start has the first weights, not yet quantised, and trained is the graph that learns.
 	start   tensor.Weights
 	trained loop.Network
@@ -64,7 +65,7 @@ func Tune(from Source, s Settings, goal Goal) (*Tuning, error) {
 	if err != nil {
 		return nil, err
 	}
-	if t.contests, err = contestsOf(t.Task, t.Outputs, s.Harms); err != nil {
+	if t.head, err = window.NewHead(t.Task, t.Outputs, s.Harms); err != nil {
 		return nil, err
 	}
 	if t.method, err = newMethod(s, config); err != nil {
@@ -212,11 +213,11 @@ func (t *Tuning) Lighter() iter.Seq2[string, loop.Network] {
 
 // Scorer scores with weights of the Network, as the saved model will.
 func (t *Tuning) Scorer(weights tensor.Weights, o cpu.Options) (model.Scorer, error) {
-	n := &network{settings: t.settings, vocabulary: t.vocabulary, width: t.trained.Out.Width}
+	n := &network{settings: t.settings, vocabulary: t.vocabulary}
 	n.cost.Store(int64(firstCost))
 	var err error
-	n.program, err = cpu.Compile(t.trained.Out, weights, o)
-	return &Classifier{n, t.contests}, err
+	n.Runner, err = window.Compile(t.trained.Out, weights, o)
+	return &Classifier{n, t.head}, err
 }
 
 // params lists the weights that the trained checkpoint keeps, by file.

@@ -1,4 +1,4 @@
-package transformer
+package window
 
 import (
 	"fmt"
@@ -7,6 +7,9 @@ import (
 
 	"github.com/tameez/tameez/internal/model"
 )
+
+// Head reads a network's outputs as the logits of a task.
+type Head []contest
 
 // contest is some rival classes, whose probabilities add up to one. Two or many classes are one
 // contest. Each of several labels is a contest of its own, against its absence.
@@ -20,8 +23,8 @@ type contest struct {
 // absent is the class that a sigmoid implies: its logit is zero.
 const absent = -1
 
-// contestsOf matches a task's labels with the names of a network's outputs.
-func contestsOf(task model.Task, names, harms []string) ([]contest, error) {
+// NewHead matches a task's labels with the names of a network's outputs.
+func NewHead(task model.Task, names, harms []string) (Head, error) {
 	var all contest
 	var each []contest
 	matched := 0
@@ -42,6 +45,19 @@ func contestsOf(task model.Task, names, harms []string) ([]contest, error) {
 		return each, nil
 	}
 	return []contest{all}, nil
+}
+
+// Into fills a row of out for each comment.
+func (h Head) Into(out model.Matrix) Gather {
+	classes, columns := len(h[0].outputs), out.Columns/len(h)
+	window, text := make([]float64, classes), model.NewMatrix(len(h), classes)
+	return func(comment, before int, outputs []float32) {
+		for i, contest := range h {
+			contest.read(window, outputs)
+			contest.merge(text.Row(i), window, before)
+			contest.write(out.Row(comment)[i*columns:][:columns], text.Row(i))
+		}
+	}
 }
 
 // read fills logs with the logarithm of each class's probability in one window.

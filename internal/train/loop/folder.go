@@ -20,6 +20,8 @@ type Folder struct {
 	dir                string
 	lock               *flock.Flock
 	temporary, resumes bool
+	// stage begins the names of its files of state.
+	stage string
 	// savedBest is the step of the best weights that the saved state goes back to.
 	savedBest int
 	// reserved is the bytes that the run is yet to write.
@@ -30,7 +32,7 @@ type Folder struct {
 // It never gives up the work of an earlier run. With no dir, the run cannot be resumed.
 func OpenFolder(dir string, resume bool) (f *Folder, err error) {
 	f = &Folder{dir: dir, resumes: resume, temporary: dir == ""}
-	if _, err := os.Stat(f.Path(stateFile)); resume && (f.temporary || err != nil) {
+	if resume && (f.temporary || !f.hasState()) {
 		return nil, fmt.Errorf("there is no unfinished run in %q to go on with: leave out --resume, or give the --out of that run", dir)
 	}
 	if f.temporary {
@@ -71,8 +73,26 @@ func claim(dir string) error {
 // Path is the place of a file in the folder. A caller's files last until the folder is closed.
 func (f *Folder) Path(name string) string { return filepath.Join(f.dir, name) }
 
+// earlierStage marks the files of a run that comes before the main one.
+const earlierStage = "earlier-"
+
+// Earlier is the folder for a run that the main one builds on, such as that of its embeddings.
+// Its state stays to the end, so that going on need not repeat it. It is closed with f.
+func (f *Folder) Earlier() *Folder {
+	return &Folder{dir: f.dir, temporary: f.temporary, resumes: f.resumes, stage: earlierStage}
+}
+
+func (f *Folder) hasState() bool {
+	return slices.ContainsFunc([]string{stateFile, earlierStage + stateFile}, func(name string) bool {
+		_, err := os.Stat(f.Path(name))
+		return err == nil
+	})
+}
+
 // Resumable reports whether the folder holds steps that were taken, or a state too damaged to tell.
-func (f *Folder) Resumable() bool {
+func (f *Folder) Resumable() bool { return f.tookSteps() || f.Earlier().tookSteps() }
+
+func (f *Folder) tookSteps() bool {
 	s, rest, err := f.readState()
 	if err != nil {
 		return !errors.Is(err, fs.ErrNotExist)
@@ -99,14 +119,14 @@ func (f *Folder) Reserve(bytes int64) error {
 
 // Clear gives up the state, once the model is safe.
 func (f *Folder) Clear() {
-	os.Remove(f.Path(stateFile)) // first, as the rest is nothing without it
+	f.remove(func(name string) bool { return strings.HasSuffix(name, stateFile) }) // first, as the rest is nothing without them
 	f.remove(isState)
 }
 
 // Close lets go of the folder, and removes it unless it holds a state.
 func (f *Folder) Close() {
 	f.dropScratch()
-	if _, err := os.Stat(f.Path(stateFile)); err != nil {
+	if !f.hasState() {
 		f.Clear()
 	}
 	_ = f.lock.Unlock()                                     // at worst, it lasts as long as the process
@@ -115,7 +135,10 @@ func (f *Folder) Close() {
 	}
 }
 
-func isState(name string) bool { return name == stateFile || strings.HasPrefix(name, bestPrefix) }
+func isState(name string) bool {
+	name = strings.TrimPrefix(name, earlierStage)
+	return name == stateFile || strings.HasPrefix(name, bestPrefix)
+}
 
 func (f *Folder) dropScratch() {
 	f.remove(func(name string) bool { return name != lockFile && !isState(name) })

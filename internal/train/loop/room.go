@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
-	"slices"
 	"strings"
 
 	"github.com/tameez/tameez/internal/engine/cpu"
@@ -66,7 +65,7 @@ func (r *run) measure(network Network) (*cpu.Trainer, need, error) {
 		from, to := r.Texts.Span(text)
 		n.longest = max(n.longest, to-from)
 	}
-	tableRows := max(distinct(r.Texts.IDs), n.longest)
+	tableRows := max(rowsUsed(r.Texts), n.longest)
 	n.training = trainer.Memory(n.longest, tableRows)
 	multiplied := map[string]bool{}
 	for _, t := range tensor.Order(network.Out) {
@@ -93,14 +92,20 @@ func (r *run) measure(network Network) (*cpu.Trainer, need, error) {
 	return trainer, n, nil
 }
 
-func distinct(ids []int32) (count int) {
-	seen := make([]bool, slices.Max(ids)+1)
-	for _, id := range ids {
-		if !seen[id] {
-			seen[id], count = true, count+1
+// rowsUsed counts the rows of a table that some texts look up.
+func rowsUsed(texts *tensor.Batch) int {
+	rows, bags := map[int32]bool{}, map[int32]bool{}
+	for _, id := range texts.IDs {
+		if id >= 0 {
+			rows[id] = true
+		} else if !bags[id] {
+			bags[id] = true
+			for _, row := range texts.Bags.Of(id) {
+				rows[row] = true
+			}
 		}
 	}
-	return count
+	return len(rows)
 }
 
 func (r *run) tooLarge(n need, available int64) error {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"slices"
 	"strconv"
@@ -51,7 +52,7 @@ type trainerState struct {
 }
 
 func (f *Folder) readState() (s state, rest trainerState, err error) {
-	file, err := os.Open(f.Path(stateFile))
+	file, err := os.Open(f.Path(f.stage + stateFile))
 	if err != nil {
 		return s, rest, err
 	}
@@ -70,7 +71,9 @@ func (f *Folder) resume(fresh *state) (io.ReadCloser, error) {
 		return io.NopCloser(nil), nil
 	}
 	saved, rest, err := f.readState()
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) { // the break came at another stage
+		return io.NopCloser(nil), nil
+	} else if err != nil {
 		return nil, f.explain(err)
 	}
 	for _, fact := range fresh.Facts {
@@ -88,7 +91,7 @@ func (f *Folder) save(s *state, trainer *cpu.Trainer) error {
 	if f.temporary {
 		return nil
 	}
-	err := f.write(stateFile, func(w io.Writer) error {
+	err := f.write(f.stage+stateFile, func(w io.Writer) error {
 		if err := json.NewEncoder(w).Encode(s); err != nil || trainer == nil {
 			return err
 		}
@@ -101,10 +104,10 @@ func (f *Folder) save(s *state, trainer *cpu.Trainer) error {
 	return err
 }
 
-func bestFile(step int) string { return bestPrefix + strconv.Itoa(step) }
+func (f *Folder) bestFile(step int) string { return f.stage + bestPrefix + strconv.Itoa(step) }
 
 func (f *Folder) saveBest(step int, trainer *cpu.Trainer) error {
-	err := f.write(bestFile(step), func(w io.Writer) error { return trainer.Save(w, false) })
+	err := f.write(f.bestFile(step), func(w io.Writer) error { return trainer.Save(w, false) })
 	if err == nil {
 		f.dropOldBest(step)
 	}
@@ -114,12 +117,12 @@ func (f *Folder) saveBest(step int, trainer *cpu.Trainer) error {
 // dropOldBest spares the best weights of now, and those that the saved state goes back to.
 func (f *Folder) dropOldBest(now int) {
 	f.remove(func(name string) bool {
-		return strings.HasPrefix(name, bestPrefix) && name != bestFile(now) && name != bestFile(f.savedBest)
+		return strings.HasPrefix(name, f.stage+bestPrefix) && name != f.bestFile(now) && name != f.bestFile(f.savedBest)
 	})
 }
 
 func (f *Folder) loadBest(step int, trainer *cpu.Trainer) error {
-	file, err := os.Open(f.Path(bestFile(step)))
+	file, err := os.Open(f.Path(f.bestFile(step)))
 	if err != nil {
 		return f.explain(err)
 	}
