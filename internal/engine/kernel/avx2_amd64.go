@@ -18,6 +18,12 @@ var avx2Loops = loops{
 	spread:      avx2Spread,
 	toInt8:      avx2ToInt8,
 	toBFloat16:  avx2ToBFloat16,
+	sumRows:     avx2SumRows,
+	moveRows:    avx2MoveRows,
+	contrast:    avx2Contrast,
+	sumChanges:  avx2SumChanges,
+	products:    avx2Products,
+	exchange:    avx2Exchange,
 	gateSlope:   avx2GateSlope,
 	dropout:     avx2Dropout,
 	adam:        avx2Adam,
@@ -78,6 +84,24 @@ func avx2ToInt8(dst, src *float32, n int, scale float32, flip uint32)
 
 //go:noescape
 func avx2ToBFloat16(dst, low, high *float32, n, rows, stride int)
+
+//go:noescape
+func avx2SumRows(dst *float32, rows **float32, count, n int, scale float32)
+
+//go:noescape
+func avx2MoveRows(rows **float32, from, to *float32, count, n int)
+
+//go:noescape
+func avx2Contrast(rows, outputs **float32, labels, rates, steps *float32, count, n int)
+
+//go:noescape
+func avx2SumChanges(origin *float32, rows **float32, count, n int) (apart, together float32)
+
+//go:noescape
+func avx2Products(a, b *float32, n int) (ab, aa, bb float32)
+
+//go:noescape
+func avx2Exchange(a, b *float32, n int, toA, toB float32)
 
 //go:noescape
 func avx2GateSlope(dst, src *float32, n int, c, slope *Curve)

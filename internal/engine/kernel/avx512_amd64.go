@@ -18,6 +18,12 @@ var avx512Loops = loops{
 	spread:      avx512Spread,
 	toInt8:      avx512ToInt8,
 	toBFloat16:  avx512ToBFloat16,
+	sumRows:     avx512SumRows,
+	moveRows:    avx512MoveRows,
+	contrast:    avx512Contrast,
+	sumChanges:  avx512SumChanges,
+	products:    avx512Products,
+	exchange:    avx512Exchange,
 	gateSlope:   avx512GateSlope,
 	dropout:     avx512Dropout,
 	adam:        avx512Adam,
@@ -84,6 +90,24 @@ func avx512ToInt8(dst, src *float32, n int, scale float32, flip uint32)
 
 //go:noescape
 func avx512ToBFloat16(dst, low, high *float32, n, rows, stride int)
+
+//go:noescape
+func avx512SumRows(dst *float32, rows **float32, count, n int, scale float32)
+
+//go:noescape
+func avx512MoveRows(rows **float32, from, to *float32, count, n int)
+
+//go:noescape
+func avx512Contrast(rows, outputs **float32, labels, rates, steps *float32, count, n int)
+
+//go:noescape
+func avx512SumChanges(origin *float32, rows **float32, count, n int) (apart, together float32)
+
+//go:noescape
+func avx512Products(a, b *float32, n int) (ab, aa, bb float32)
+
+//go:noescape
+func avx512Exchange(a, b *float32, n int, toA, toB float32)
 
 //go:noescape
 func avx512GateSlope(dst, src *float32, n int, c, slope *Curve)

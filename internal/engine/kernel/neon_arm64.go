@@ -18,6 +18,12 @@ var neonLoops = loops{
 	spread:      neonSpread,
 	toInt8:      neonToInt8,
 	toBFloat16:  neonToBFloat16,
+	sumRows:     neonSumRows,
+	moveRows:    neonMoveRows,
+	contrast:    neonContrast,
+	sumChanges:  neonSumChanges,
+	products:    neonProducts,
+	exchange:    neonExchange,
 	gateSlope:   neonGateSlope,
 	dropout:     neonDropout,
 	adam:        neonAdam,
@@ -75,6 +81,24 @@ func neonToInt8(dst, src *float32, n int, scale float32, flip uint32)
 
 //go:noescape
 func neonToBFloat16(dst, low, high *float32, n, rows, stride int)
+
+//go:noescape
+func neonSumRows(dst *float32, rows **float32, count, n int, scale float32)
+
+//go:noescape
+func neonMoveRows(rows **float32, from, to *float32, count, n int)
+
+//go:noescape
+func neonContrast(rows, outputs **float32, labels, rates, steps *float32, count, n int)
+
+//go:noescape
+func neonSumChanges(origin *float32, rows **float32, count, n int) (apart, together float32)
+
+//go:noescape
+func neonProducts(a, b *float32, n int) (ab, aa, bb float32)
+
+//go:noescape
+func neonExchange(a, b *float32, n int, toA, toB float32)
 
 //go:noescape
 func neonGateSlope(dst, src *float32, n int, c, slope *Curve)

@@ -21,6 +21,8 @@ func portableSet() *Set {
 			addScaled: portableAddScaled, moments: portableMoments, normalise: portableNormalise,
 			gate:    curve(func(x, divisor float32) float32 { return x / divisor }),
 			tanh:    curve(func(_, divisor float32) float32 { return 2/divisor - 1 }),
+			sumRows: portableSumRows, moveRows: portableMoveRows, contrast: portableContrast,
+			sumChanges: portableSumChanges, products: portableProducts, exchange: portableExchange,
 			softmax: portableSoftmax, transpose: portableTranspose, spread: portableSpread,
 			toInt8: portableToInt8, toBFloat16: portableToBFloat16,
 			gateSlope: portableGateSlope, dropout: portableDropout, adam: portableAdam,

@@ -67,6 +67,15 @@ type loops struct {
 	// These take any n, and cover it with whole vectors.
 	lstmStep   func(open, cell, state, a, b *float32, n, openApart, sumsApart int)
 	lstmSlopes func(slopes, toCell, toState, open, cell, before *float32, n, apart int)
+
+	sumRows  func(dst *float32, rows **float32, count, n int, scale float32)
+	moveRows func(rows **float32, from, to *float32, count, n int)
+	contrast func(rows, outputs **float32, labels, rates, steps *float32, count, n int)
+	// sumChanges leaves in the first row the sum of the rows' differences from origin.
+	// It gives the sum of their squared lengths, and the squared length of their sum.
+	sumChanges func(origin *float32, rows **float32, count, n int) (apart, together float32)
+	products   func(a, b *float32, n int) (ab, aa, bb float32)
+	exchange   func(a, b *float32, n int, toA, toB float32)
 }
 
 // Variable is the environment variable that forces a set, by its name.
