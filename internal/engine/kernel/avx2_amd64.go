@@ -3,32 +3,34 @@
 package kernel
 
 var avx2Loops = loops{
-	lanes:       8,
-	add:         avx2Add,
-	multiply:    avx2Multiply,
-	maximum:     avx2Maximum,
-	addScaled:   avx2AddScaled,
-	moments:     avx2Moments,
-	normalise:   avx2Normalise,
-	gate:        avx2Gate,
-	tanh:        avx2Tanh,
-	exponential: avx2Exponential,
-	softmax:     avx2Softmax,
-	transpose:   avx2Transpose,
-	spread:      avx2Spread,
-	toInt8:      avx2ToInt8,
-	toBFloat16:  avx2ToBFloat16,
-	sumRows:     avx2SumRows,
-	moveRows:    avx2MoveRows,
-	contrast:    avx2Contrast,
-	sumChanges:  avx2SumChanges,
-	products:    avx2Products,
-	exchange:    avx2Exchange,
-	gateSlope:   avx2GateSlope,
-	dropout:     avx2Dropout,
-	adam:        avx2Adam,
-	lstmStep:    avx2LstmStep,
-	lstmSlopes:  avx2LstmSlopes,
+	lanes:        8,
+	add:          avx2Add,
+	multiply:     avx2Multiply,
+	maximum:      avx2Maximum,
+	addScaled:    avx2AddScaled,
+	moments:      avx2Moments,
+	normalise:    avx2Normalise,
+	gate:         avx2Gate,
+	tanh:         avx2Tanh,
+	exponential:  avx2Exponential,
+	softmax:      avx2Softmax,
+	transpose:    avx2Transpose,
+	spread:       avx2Spread,
+	toInt8:       avx2ToInt8,
+	toBFloat16:   avx2ToBFloat16,
+	sumRows:      avx2SumRows,
+	moveRows:     avx2MoveRows,
+	contrast:     avx2Contrast,
+	sumChanges:   avx2SumChanges,
+	products:     avx2Products,
+	exchange:     avx2Exchange,
+	subtractBins: avx2SubtractBins,
+	bestCuts:     avx2BestCuts,
+	gateSlope:    avx2GateSlope,
+	dropout:      avx2Dropout,
+	adam:         avx2Adam,
+	lstmStep:     avx2LstmStep,
+	lstmSlopes:   avx2LstmSlopes,
 }
 
 //go:noescape
@@ -102,6 +104,12 @@ func avx2Products(a, b *float32, n int) (ab, aa, bb float32)
 
 //go:noescape
 func avx2Exchange(a, b *float32, n int, toA, toB float32)
+
+//go:noescape
+func avx2SubtractBins(dst, src *Sum, n int)
+
+//go:noescape
+func avx2BestCuts(dst *float32, bins *Sum, n int, l *Leaf)
 
 //go:noescape
 func avx2GateSlope(dst, src *float32, n int, c, slope *Curve)

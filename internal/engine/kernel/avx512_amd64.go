@@ -3,32 +3,34 @@
 package kernel
 
 var avx512Loops = loops{
-	lanes:       16,
-	add:         avx512Add,
-	multiply:    avx512Multiply,
-	maximum:     avx512Maximum,
-	addScaled:   avx512AddScaled,
-	moments:     avx512Moments,
-	normalise:   avx512Normalise,
-	gate:        avx512Gate,
-	tanh:        avx512Tanh,
-	exponential: avx512Exponential,
-	softmax:     avx512Softmax,
-	transpose:   avx512Transpose,
-	spread:      avx512Spread,
-	toInt8:      avx512ToInt8,
-	toBFloat16:  avx512ToBFloat16,
-	sumRows:     avx512SumRows,
-	moveRows:    avx512MoveRows,
-	contrast:    avx512Contrast,
-	sumChanges:  avx512SumChanges,
-	products:    avx512Products,
-	exchange:    avx512Exchange,
-	gateSlope:   avx512GateSlope,
-	dropout:     avx512Dropout,
-	adam:        avx512Adam,
-	lstmStep:    avx512LstmStep,
-	lstmSlopes:  avx512LstmSlopes,
+	lanes:        16,
+	add:          avx512Add,
+	multiply:     avx512Multiply,
+	maximum:      avx512Maximum,
+	addScaled:    avx512AddScaled,
+	moments:      avx512Moments,
+	normalise:    avx512Normalise,
+	gate:         avx512Gate,
+	tanh:         avx512Tanh,
+	exponential:  avx512Exponential,
+	softmax:      avx512Softmax,
+	transpose:    avx512Transpose,
+	spread:       avx512Spread,
+	toInt8:       avx512ToInt8,
+	toBFloat16:   avx512ToBFloat16,
+	sumRows:      avx512SumRows,
+	moveRows:     avx512MoveRows,
+	contrast:     avx512Contrast,
+	sumChanges:   avx512SumChanges,
+	products:     avx512Products,
+	exchange:     avx512Exchange,
+	subtractBins: avx512SubtractBins,
+	bestCuts:     avx512BestCuts,
+	gateSlope:    avx512GateSlope,
+	dropout:      avx512Dropout,
+	adam:         avx512Adam,
+	lstmStep:     avx512LstmStep,
+	lstmSlopes:   avx512LstmSlopes,
 }
 
 //go:noescape
@@ -108,6 +110,12 @@ func avx512Products(a, b *float32, n int) (ab, aa, bb float32)
 
 //go:noescape
 func avx512Exchange(a, b *float32, n int, toA, toB float32)
+
+//go:noescape
+func avx512SubtractBins(dst, src *Sum, n int)
+
+//go:noescape
+func avx512BestCuts(dst *float32, bins *Sum, n int, l *Leaf)
 
 //go:noescape
 func avx512GateSlope(dst, src *float32, n int, c, slope *Curve)

@@ -3,32 +3,34 @@
 package kernel
 
 var neonLoops = loops{
-	lanes:       4,
-	add:         neonAdd,
-	multiply:    neonMultiply,
-	maximum:     neonMaximum,
-	addScaled:   neonAddScaled,
-	moments:     neonMoments,
-	normalise:   neonNormalise,
-	gate:        neonGate,
-	tanh:        neonTanh,
-	exponential: neonExponential,
-	softmax:     neonSoftmax,
-	transpose:   neonTranspose,
-	spread:      neonSpread,
-	toInt8:      neonToInt8,
-	toBFloat16:  neonToBFloat16,
-	sumRows:     neonSumRows,
-	moveRows:    neonMoveRows,
-	contrast:    neonContrast,
-	sumChanges:  neonSumChanges,
-	products:    neonProducts,
-	exchange:    neonExchange,
-	gateSlope:   neonGateSlope,
-	dropout:     neonDropout,
-	adam:        neonAdam,
-	lstmStep:    neonLstmStep,
-	lstmSlopes:  neonLstmSlopes,
+	lanes:        4,
+	add:          neonAdd,
+	multiply:     neonMultiply,
+	maximum:      neonMaximum,
+	addScaled:    neonAddScaled,
+	moments:      neonMoments,
+	normalise:    neonNormalise,
+	gate:         neonGate,
+	tanh:         neonTanh,
+	exponential:  neonExponential,
+	softmax:      neonSoftmax,
+	transpose:    neonTranspose,
+	spread:       neonSpread,
+	toInt8:       neonToInt8,
+	toBFloat16:   neonToBFloat16,
+	sumRows:      neonSumRows,
+	moveRows:     neonMoveRows,
+	contrast:     neonContrast,
+	sumChanges:   neonSumChanges,
+	products:     neonProducts,
+	exchange:     neonExchange,
+	subtractBins: neonSubtractBins,
+	bestCuts:     neonBestCuts,
+	gateSlope:    neonGateSlope,
+	dropout:      neonDropout,
+	adam:         neonAdam,
+	lstmStep:     neonLstmStep,
+	lstmSlopes:   neonLstmSlopes,
 }
 
 //go:noescape
@@ -99,6 +101,12 @@ func neonProducts(a, b *float32, n int) (ab, aa, bb float32)
 
 //go:noescape
 func neonExchange(a, b *float32, n int, toA, toB float32)
+
+//go:noescape
+func neonSubtractBins(dst, src *Sum, n int)
+
+//go:noescape
+func neonBestCuts(dst *float32, bins *Sum, n int, l *Leaf)
 
 //go:noescape
 func neonGateSlope(dst, src *float32, n int, c, slope *Curve)

@@ -59,6 +59,10 @@ type loops struct {
 	// toBFloat16 packs a value from low and one from high into each word, for rows of n, a multiple of 16.
 	toBFloat16 func(dst, low, high *float32, n, rows, stride int)
 
+	// These take n bins of a Histogram, and bestCuts as many of its columns as there are lanes.
+	subtractBins func(dst, src *Sum, n int)
+	bestCuts     func(dst *float32, bins *Sum, n int, l *Leaf)
+
 	gateSlope func(dst, src *float32, n int, c, slope *Curve)
 	// dropout scales each value or zeroes it, by a hash of key plus its place. Of 2^31, it keeps keep.
 	dropout func(dst, src *float32, n int, key, mask, keep uint32, scale float32)

@@ -23,6 +23,8 @@ var rowKernels = []kernel{
 	{"sumChanges", "origin *float32, rows **float32, count, n int", "apart, together float32", sumChanges},
 	{"products", "a, b *float32, n int", "ab, aa, bb float32", products},
 	{"exchange", "a, b *float32, n int, toA, toB float32", "", exchange},
+	{"subtractBins", "dst, src *Sum, n int", "", subtractBins},
+	{"bestCuts", "dst *float32, bins *Sum, n int, l *Leaf", "", bestCuts},
 	{"gateSlope", "dst, src *float32, n int, c, slope *Curve", "", gateSlope},
 	{"dropout", "dst, src *float32, n int, key, mask, keep uint32, scale float32", "", dropout},
 	{"adam", "weights, gradients, means, squares *float32, n int, a *Adam", "", adam},
