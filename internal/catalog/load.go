@@ -85,5 +85,5 @@ func (m *Model) read(folder fs.FS) (source, error) {
 	if err != nil {
 		return s, fmt.Errorf("%s: %w", seenFile, err)
 	}
-	return s, nil
+	return s, m.loadMeta(s.files)
 }

@@ -2,11 +2,13 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 
+	"github.com/tameez/tameez/internal/encoder/meta"
 	"github.com/tameez/tameez/internal/model"
 	"github.com/tameez/tameez/internal/model/dataset"
 	"github.com/tameez/tameez/internal/model/metric"
@@ -24,6 +26,9 @@ type Manifest struct {
 	Calibration train.Calibration `json:"calibration"`
 	// ContextColumn is set for a model that learnt from comments with context.
 	ContextColumn string `json:"context_column,omitempty"`
+	// Meta lists the feature columns, which meta encodes.
+	Meta []meta.Column `json:"meta,omitempty"`
+	meta *meta.Encoder
 	// Scripts lists, as ISO 15924 codes, the scripts that it learnt from.
 	Scripts   []string `json:"scripts"`
 	TrainRows int      `json:"train_rows"`
@@ -62,7 +67,7 @@ type Model struct {
 func (m *Model) Score(ctx context.Context, comments []model.Comment, threads int) (model.Matrix, error) {
 	scores := model.NewMatrix(len(comments), len(m.Calibration))
 	if err := m.predictor.Logits(ctx, comments, scores, threads); err != nil {
-		return model.Matrix{}, err
+		return model.Matrix{}, cmp.Or(ctx.Err(), m.meta.Check(comments), err) // Check says which comment is at fault
 	}
 	m.Calibration.Apply(m.Kind, scores)
 	for i := range comments {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tameez/tameez/internal/classifier/linear"
 	"github.com/tameez/tameez/internal/classifier/neural"
+	"github.com/tameez/tameez/internal/encoder/meta"
 	"github.com/tameez/tameez/internal/encoder/ngram"
 	"github.com/tameez/tameez/internal/encoder/transformer"
 	"github.com/tameez/tameez/internal/engine/cpu"
@@ -30,6 +31,7 @@ type Recipe struct {
 	Text        normalize.Steps       `yaml:"text" json:"text"`
 	Ngram       *ngram.Settings       `yaml:"ngram,omitempty" json:"ngram,omitempty"`
 	Transformer *transformer.Settings `yaml:"transformer,omitempty" json:"transformer,omitempty"`
+	Meta        *meta.Settings        `yaml:"meta,omitempty" json:"meta,omitempty"`
 	Linear      *linear.Settings      `yaml:"linear,omitempty" json:"linear,omitempty"`
 	Neural      *neural.Settings      `yaml:"neural,omitempty" json:"neural,omitempty"`
 	Train       train.Settings        `yaml:"train" json:"train"`
@@ -81,5 +83,5 @@ func (r Recipe) Validate() error {
 	if err := r.Text.Validate(); err != nil {
 		return fmt.Errorf("text: %w", err)
 	}
-	return cmp.Or(f.validate(r), r.Train.Validate())
+	return cmp.Or(f.validate(r), r.validateMeta(), r.Train.Validate())
 }

@@ -35,6 +35,7 @@ func (m *Model) Files() (model.Files, error) {
 	safetensors.Put(&seen, seenTensor, m.Seen, len(m.Seen))
 	files := m.predictor.Files()
 	files[seenFile], files[lexiconFile] = seen.Bytes(), m.lexicon.Bytes()
+	m.saveMeta(files)
 	var err error
 	if files[historyFile], err = json.MarshalIndent(m.History, "", "  "); err != nil {
 		return nil, err

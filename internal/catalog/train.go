@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/tameez/tameez/internal/encoder/meta"
 	"github.com/tameez/tameez/internal/model"
 	"github.com/tameez/tameez/internal/model/dataset"
 	"github.com/tameez/tameez/internal/text/lexicon"
@@ -21,6 +22,8 @@ type Training struct {
 	Shuffled bool
 	// From is a model to go on from, or nil.
 	From *Model
+	// Meta encodes the feature columns, and is nil without any. FitMeta sets it.
+	Meta *meta.Encoder
 
 	// Folder keeps a neural network's state while it trains. If it is nil, the run cannot be resumed.
 	Folder *loop.Folder
@@ -57,6 +60,10 @@ func Train(ctx context.Context, t Training) (*Model, error) {
 		prints = append(prints, from.Seen...)
 		m.Scripts = slices.Compact(slices.Sorted(slices.Values(append(m.Scripts, from.Scripts...))))
 	}
+	if err := t.FitMeta(); err != nil {
+		return nil, err
+	}
+	m.Meta, m.meta = t.Meta.Columns(), t.Meta
 	m.Seen, m.scripts = dataset.NewSeen(prints), newScriptSet(m.Scripts)
 	if m.predictor, m.History, err = f.fit(ctx, t, m.text); err != nil {
 		return nil, err

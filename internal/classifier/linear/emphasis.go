@@ -25,7 +25,11 @@ func (b *block) emphasise(power totals) {
 		}
 		return
 	}
-	yes, no := b.byColumn, b.squaredScale
+	if b.x.flagged != nil {
+		b.scaleFlags()
+	}
+	columns := b.x.counted().Columns()
+	yes, no := b.byColumn[:columns], b.squaredScale[:columns]
 	yesTotal, noTotal := b.count(yes, b.up), b.count(no, b.down)
 	curvaturePerUse, _ := b.overRows(func(r int, sum, _ *totals) {
 		for l := range sum {
@@ -63,7 +67,7 @@ func (b *block) count(byColumn, costs []lanes) (total totals) {
 			b.scaled[r][l] = costs[r][l] * perRow
 		}
 	}
-	b.x.TransposeTimes(byColumn, b.scaled, nil)
+	b.x.counted().TransposeTimes(byColumn, b.scaled, nil)
 	for column := range byColumn {
 		for l, count := range &byColumn[column] {
 			total[l] += float64(count) + smoothing

@@ -71,6 +71,8 @@ func (s Settings) Validate() error {
 // Data is encoded comments with their targets.
 type Data struct {
 	X sparse.Matrix
+	// Flags may have no columns.
+	Flags Flags
 	model.Examples
 }
 
@@ -115,11 +117,12 @@ func (s Settings) candidates(hasPrior bool) (all []candidate) {
 // Fit tries every setting on fit, and keeps the one with the lowest calibrated loss on val.
 // The prior may be empty, or cover only the first features.
 func Fit(ctx context.Context, job model.Job, s Settings, prior Weights, fit, val Data) (Weights, []model.Trial, error) {
-	p := problem{Job: job, Settings: s, fit: fit.Examples, x: sparseMatrix(fit.X), valX: sparseMatrix(val.X)}
+	p := problem{Job: job, Settings: s, fit: fit.Examples,
+		x: sparseMatrix(fit.X).withFlags(fit.Flags, job.Threads), valX: sparseMatrix(val.X).withFlags(val.Flags, job.Threads)}
 	candidates := p.start(prior)
 	return p.choose(val.Examples, func(judge func(candidate)) error {
 		if s.Solver == SGD {
-			return p.descend(ctx, fit.X, val.X, candidates, judge)
+			return p.descend(ctx, &fit, &val, candidates, judge)
 		}
 		return p.solveTogether(ctx, candidates, judge)
 	})

@@ -24,6 +24,8 @@ type matrix struct {
 	interceptFreedom float64
 	// standardised says that the columns are no counts, and are regularised alike.
 	standardised bool
+	// flagged is the product, if that has flags.
+	flagged *flagged
 }
 
 func sparseMatrix(x sparse.Matrix) matrix {

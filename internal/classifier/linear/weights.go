@@ -10,10 +10,7 @@ import (
 	"github.com/tameez/tameez/internal/model"
 )
 
-const weightsTensor = "linear.weights"
-
-// InterceptsTensor names the intercepts in a model's file.
-const InterceptsTensor = "linear.intercepts"
+const weightsTensor, interceptsTensor = "linear.weights", "linear.intercepts"
 
 // Weights is a fitted classifier.
 type Weights struct {
@@ -60,19 +57,23 @@ func (w Weights) Logits(x model.Vectors, out model.Matrix) {
 	}
 }
 
-// Save puts the weights' tensors in f.
+// Save puts the weights' tensors in f. Without features, there are only the intercepts.
 func (w Weights) Save(f *safetensors.File) {
 	outputs := len(w.Intercepts)
-	safetensors.Put(f, weightsTensor, w.ByFeature, len(w.ByFeature)/outputs, outputs)
-	safetensors.Put(f, InterceptsTensor, w.Intercepts, outputs)
+	if len(w.ByFeature) > 0 {
+		safetensors.Put(f, weightsTensor, w.ByFeature, len(w.ByFeature)/outputs, outputs)
+	}
+	safetensors.Put(f, interceptsTensor, w.Intercepts, outputs)
 }
 
 // Load takes from f the weights for so many features and outputs.
 func Load(f *safetensors.File, features, outputs int) (w Weights, err error) {
-	if w.ByFeature, err = takeFinite(f, weightsTensor, features, outputs); err != nil {
-		return Weights{}, err
+	if features > 0 {
+		if w.ByFeature, err = takeFinite(f, weightsTensor, features, outputs); err != nil {
+			return Weights{}, err
+		}
 	}
-	if w.Intercepts, err = takeFinite(f, InterceptsTensor, outputs); err != nil {
+	if w.Intercepts, err = takeFinite(f, interceptsTensor, outputs); err != nil {
 		return Weights{}, err
 	}
 	return w, nil

@@ -25,6 +25,12 @@ func Fingerprints(comments []model.Comment, threads int) []uint64 {
 	return prints
 }
 
+// Fingerprint is Fingerprints for one short text.
+func Fingerprint(text string) uint64 {
+	var room [64]byte
+	return xxh3.Hash(appendPlain(room[:0], text))
+}
+
 func appendPlain(dst []byte, text string) []byte {
 	const firstIndic, lastIndic = 0x900, 0xDFF // caseless, and common enough to skip the look-up for
 	gap := false

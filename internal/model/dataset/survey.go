@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tameez/tameez/internal/model"
 )
@@ -62,6 +63,9 @@ func NewSurvey(t Table, m Map) (s Survey, err error) {
 
 // Blank reports whether a cell is a way of writing that there is no value.
 func Blank(cell string) bool { return blank(fold(cell)) }
+
+// Missing is a quick Blank for a trimmed cell of a feature column. Saved models depend on it.
+func Missing(cell string) bool { return len(cell) <= len("#n/a") && blank(strings.ToLower(cell)) }
 
 // DropFlag is the --map that drops the rows of a label, ready to paste.
 func DropFlag(label string) string { return "--map " + shellWord(label+"=") }

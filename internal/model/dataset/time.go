@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 )
 
@@ -35,10 +36,9 @@ func cutByTime(s Set, bundles [][]int, shares Shares) (members [3][]int, err err
 func readTimes(rows []*Row) ([]float64, error) {
 	readers := []func(string) (float64, bool){
 		Number,
-		dateReader("2006-1-2", "2006/1/2", "2006-1", "2 Jan 2006", "2-Jan-2006", "2 January 2006", "Jan 2, 2006", "January 2, 2006",
-			"Mon, 2 Jan 2006", time.RubyDate), // RFC 1123, and Twitter's form
-		dateReader("2/1/2006", "2-1-2006", "2.1.2006"),
-		dateReader("1/2/2006", "1-2-2006"),
+		dateReader(dateForms[""]),
+		dateReader(dateForms[DayFirst]),
+		dateReader(dateForms[MonthFirst]),
 	}
 	var found []float64
 	furthest := 0
@@ -67,7 +67,32 @@ func readTimes(rows []*Row) ([]float64, error) {
 	return found, nil
 }
 
-func dateReader(dates ...string) func(string) (float64, bool) {
+// DateOrder says how a date such as 01/02/2024 is read. Under the empty one it is not.
+type DateOrder string
+
+// The orders.
+const (
+	DayFirst   DateOrder = "day_first"
+	MonthFirst DateOrder = "month_first"
+)
+
+var dateForms = map[DateOrder][]string{
+	"": {"2006-1-2", "2006/1/2", "2006-1", "2 Jan 2006", "2-Jan-2006", "2 January 2006", "Jan 2, 2006", "January 2, 2006",
+		"Mon, 2 Jan 2006", time.RubyDate}, // RFC 1123, and Twitter's form
+	DayFirst:   {"2/1/2006", "2-1-2006", "2.1.2006"},
+	MonthFirst: {"1/2/2006", "1-2-2006"},
+}
+
+// DateReader reads, as Unix microseconds, the dates of one order and those that leave no doubt.
+// It is safe for concurrent use.
+func DateReader(order DateOrder) func(string) (float64, bool) {
+	if order == "" {
+		return dateReader(dateForms[""])
+	}
+	return dateReader(slices.Concat(dateForms[order], dateForms[""]))
+}
+
+func dateReader(dates []string) func(string) (float64, bool) {
 	var layouts []string
 	for _, date := range dates {
 		for _, clock := range []string{"", "T15:04:05", " 15:04:05", "T15:04", " 15:04", " 3:04 PM", " 3:04:05 PM"} {
@@ -76,10 +101,14 @@ func dateReader(dates ...string) func(string) (float64, bool) {
 			}
 		}
 	}
+	var latest atomic.Int32 // the next row is most likely written alike
 	return func(cell string) (float64, bool) {
+		if t, err := time.Parse(layouts[latest.Load()], cell); err == nil {
+			return float64(t.UnixMicro()), true
+		}
 		for i, layout := range layouts {
 			if t, err := time.Parse(layout, cell); err == nil {
-				layouts[0], layouts[i] = layout, layouts[0] // the next row is most likely written alike
+				latest.Store(int32(i))
 				return float64(t.UnixMicro()), true
 			}
 		}
