@@ -58,8 +58,8 @@ func TestLoadNamesTheDamage(t *testing.T) {
 		{`the encoder "bert"`, edit(`"encoder": "ngram"`, `"encoder": "bert"`)},
 		{"../model.json is missing", edit(`"history.json"`, `"../model.json"`)},
 		{`"extra" is not part`, editTensors(func(f *safetensors.File) { safetensors.Put(f, "extra", []float32{1}, 1) })},
-		{`"linear.intercepts" has shape [2]`, editTensors(func(f *safetensors.File) { safetensors.Put(f, interceptsTensor, []float32{1, 2}, 2) })},
-		{`"linear.intercepts" is missing`, editTensors(func(f *safetensors.File) { _, _ = safetensors.Take[float32](f, interceptsTensor, 1) })},
+		{`"linear.intercepts" has shape [2]`, editTensors(func(f *safetensors.File) { safetensors.Put(f, "linear.intercepts", []float32{1, 2}, 2) })},
+		{`"linear.intercepts" is missing`, editTensors(func(f *safetensors.File) { _, _ = safetensors.Take[float32](f, "linear.intercepts", 1) })},
 	}
 	for _, name := range []string{weightsFile, lexiconFile, historyFile, seenFile} {
 		damages = append(damages,

@@ -37,8 +37,9 @@ type block struct {
 	direction, kDirection []lanes
 	scaled, byColumn      []lanes
 	firstIntercept        lanes
-	// chance is the sigmoid of each margin. Only a block with the logistic loss has it.
-	chance []lanes
+	// lean is the tanh of half of each margin: its sigmoid, from -1 to 1.
+	// Only a block with the logistic loss has it.
+	lean []lanes
 }
 
 func newBlock(x matrix, loss string, threads int) *block {
@@ -48,7 +49,7 @@ func newBlock(x matrix, loss string, threads int) *block {
 	}
 	b.squaredScale, b.byColumn = make([]lanes, x.Columns()), make([]lanes, x.Columns())
 	if loss == Logistic {
-		b.chance = make([]lanes, padRows(x.Rows()))
+		b.lean = make([]lanes, padRows(x.Rows()))
 	}
 	return b
 }
@@ -77,7 +78,7 @@ func (b *block) solve(ctx context.Context, tolerance float64, maxSteps int, prog
 				objective[l] += math.Abs(float64(b.alpha[r][l])) / 2
 			}
 		})
-		if b.chance != nil {
+		if b.lean != nil {
 			objective = b.logisticSize()
 		}
 		var momentum lanes
@@ -100,7 +101,7 @@ func (b *block) solve(ctx context.Context, tolerance float64, maxSteps int, prog
 
 // centreMargins moves the intercept to about where it would be with no other weights.
 func (b *block) centreMargins() {
-	if b.chance != nil {
+	if b.lean != nil {
 		b.centreLogistic()
 		return
 	}
@@ -124,7 +125,7 @@ const tiny = 1e-20
 // advance takes a step and works out the gradient there. It returns the gradient's sum,
 // and its inner product with the gradient before.
 func (b *block) advance(step lanes) (sum, overlap totals) {
-	if b.chance != nil {
+	if b.lean != nil {
 		return b.advanceLogistic(step)
 	}
 	return b.overRows(func(r int, sum, overlap *totals) {
@@ -182,7 +183,7 @@ func (b *block) lineSearch(momentum lanes) (step lanes) {
 			curve[l] += float64(direction[l] * product[l])
 		}
 	})
-	if b.chance != nil {
+	if b.lean != nil {
 		return b.searchLogistic(penaltySlope, penaltyCurve)
 	}
 	const newtonSteps = 2 // the loss is piecewise quadratic, so the second is all but exact

@@ -14,36 +14,37 @@ func padRows(rows int) int { return kernel.Pad(rows*kernel.Width) / kernel.Width
 // flat is the values of some lanes, one after another.
 func flat(rows []lanes) []float32 { return unsafe.Slice(&rows[0][0], len(rows)*kernel.Width) }
 
-// chancesAt sets b.chance for the margins that are a step along the direction.
-func (b *block) chancesAt(step lanes) {
-	parallel.For(b.threads, len(b.chance), 1024, func(from, to int) {
+// leanAt sets b.lean for the margins that are a step along the direction.
+func (b *block) leanAt(step lanes) {
+	parallel.For(b.threads, len(b.lean), 1024, func(from, to int) {
 		for r := from; r < min(to, len(b.margin)); r++ {
-			chance, margin, along := &b.chance[r], &b.margin[r], &b.kDirection[r]
+			lean, margin, along := &b.lean[r], &b.margin[r], &b.kDirection[r]
 			for l, by := range &step {
-				chance[l] = margin[l] + by*along[l]
+				lean[l] = (margin[l] + by*along[l]) / 2
 			}
 		}
-		s, values := borrow(), flat(b.chance[from:to])
-		s.Sigmoid(values, values)
+		s, values := borrow(), flat(b.lean[from:to])
+		s.Tanh(values, values)
 		scratches.Put(s)
 	})
 }
 
 // logistic gives the first and second derivative of one row's loss.
-func logistic(chance, up, down float32) (slope, curve float32) {
+func logistic(lean, up, down float32) (slope, curve float32) {
+	chance := (1 + lean) / 2
 	return (up+down)*chance - up, (up + down) * chance * (1 - chance)
 }
 
 // advanceLogistic is advance for the logistic loss.
 func (b *block) advanceLogistic(step lanes) (sum, overlap totals) {
-	b.chancesAt(step)
+	b.leanAt(step)
 	return b.overRows(func(r int, sum, overlap *totals) {
-		alpha, margin, chance, up, down := &b.alpha[r], &b.margin[r], &b.chance[r], &b.up[r], &b.down[r]
+		alpha, margin, lean, up, down := &b.alpha[r], &b.margin[r], &b.lean[r], &b.up[r], &b.down[r]
 		direction, kDirection, gradient, kGradient := &b.direction[r], &b.kDirection[r], &b.gradient[r], &b.kGradient[r]
 		for l, by := range &step {
 			alpha[l] += by * direction[l]
 			margin[l] += by * kDirection[l]
-			slope, _ := logistic(chance[l], up[l], down[l])
+			slope, _ := logistic(lean[l], up[l], down[l])
 			gradient[l] = alpha[l] + slope
 			sum[l] += float64(gradient[l])
 			overlap[l] += float64(gradient[l] * kGradient[l])
@@ -51,13 +52,13 @@ func (b *block) advanceLogistic(step lanes) (sum, overlap totals) {
 	})
 }
 
-// logisticSize stands for the objective: it is the cost of the mistakes that the chances would make.
+// logisticSize stands for the objective: it is the cost of the mistakes that are to be expected.
 // α is no guide here, as with more rows than columns most of it has no effect and is never settled.
 func (b *block) logisticSize() totals {
 	size, _ := b.overRows(func(r int, size, _ *totals) {
 		up, down := &b.up[r], &b.down[r]
-		for l, chance := range &b.chance[r] {
-			size[l] += float64(up[l]*(1-chance) + down[l]*chance)
+		for l, lean := range &b.lean[r] {
+			size[l] += float64(up[l]*(1-lean)+down[l]*(1+lean)) / 2
 		}
 	})
 	return size
@@ -74,7 +75,7 @@ func (b *block) centreLogistic() {
 			sum[l] += 1e-6 * float64(b.up[r][l]+b.down[r][l])
 		}
 	})
-	b.chancesAt(lanes{})
+	b.leanAt(lanes{})
 	b.firstIntercept = b.searchLogistic(totals{}, faint)
 	for r := range b.margin {
 		for l, first := range &b.firstIntercept {
@@ -86,7 +87,7 @@ func (b *block) centreLogistic() {
 
 // searchLogistic finds the lowest point along the direction by Newton's method. The loss is flat
 // far from zero, where that method leaps too far, so each lane keeps bounds, and halves them then.
-// It starts from the chances at the present margins.
+// It starts from b.lean at the present margins.
 func (b *block) searchLogistic(penaltySlope, penaltyCurve totals) (step lanes) {
 	const mostTries, settled = 60, 0.05
 	var low, high, lastMove totals
@@ -95,12 +96,12 @@ func (b *block) searchLogistic(penaltySlope, penaltyCurve totals) (step lanes) {
 	}
 	for try, done := 0, false; !done && try < mostTries; try++ {
 		if try > 0 {
-			b.chancesAt(step)
+			b.leanAt(step)
 		}
 		lossSlope, lossCurve := b.overRows(func(r int, slope, curve *totals) {
-			chance, up, down := &b.chance[r], &b.up[r], &b.down[r]
+			lean, up, down := &b.lean[r], &b.up[r], &b.down[r]
 			for l, along := range &b.kDirection[r] {
-				first, second := logistic(chance[l], up[l], down[l])
+				first, second := logistic(lean[l], up[l], down[l])
 				slope[l] += float64(first * along)
 				curve[l] += float64(second * along * along)
 			}
