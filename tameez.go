@@ -8,10 +8,13 @@ package tameez
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"io/fs"
 	"sync/atomic"
 
 	"github.com/tameez/tameez/internal/catalog"
+	"github.com/tameez/tameez/internal/encoder/meta"
 	"github.com/tameez/tameez/internal/model"
 	"github.com/tameez/tameez/internal/parallel"
 )
@@ -23,7 +26,8 @@ type Comment struct {
 	Context string
 	// Language is optional. Training shares each language out evenly between its parts.
 	Language string
-	// Meta holds other fields of the comment, by name, such as those to group an evaluation by.
+	// Meta holds other fields of the comment, by name, such as a model's feature columns,
+	// or those to group an evaluation by.
 	Meta map[string]string
 }
 
@@ -110,8 +114,9 @@ func (m *Model) With(o Options) (*Model, error) {
 	return &Model{inner, o.Threads}, nil
 }
 
-// Score gives a result for each comment, in order. It fails only if ctx ends, or if a
-// checkpoint's weights are so damaged that its output is not a number.
+// Score gives a result for each comment, in order. It fails only if ctx ends, if a feature
+// column of numbers or times holds something else, or if a checkpoint's weights are so damaged
+// that its output is not a number.
 func (m *Model) Score(ctx context.Context, comments []Comment) ([]Result, error) {
 	results, names := make([]Result, len(comments)), m.inner.ScoreNames()
 	err := inBatches(ctx, m.inner.Cost(), m.threads, len(comments), func(from, to, threads int) error {
@@ -120,6 +125,9 @@ func (m *Model) Score(ctx context.Context, comments []Comment) ([]Result, error)
 			inner[i] = model.Comment(comments[from+i])
 		}
 		scores, err := m.inner.Score(ctx, inner, threads)
+		if bad, ok := errors.AsType[*meta.CellError](err); ok {
+			return fmt.Errorf("comment %d: %w", from+bad.Comment+1, err)
+		}
 		for i := range scores.Rows() {
 			results[from+i] = m.result(&inner[i], scores.Row(i), names)
 		}

@@ -43,6 +43,9 @@ type TrainOptions struct {
 	Val, Test []Example
 	// GroupBy names a field of Meta, such as an author, whose rows stay in one part of the split.
 	GroupBy string
+	// FeatureColumns names fields of Meta to learn from beside the text: numbers, times or categories.
+	// The model reads them from each comment that it scores, and takes one that is left out as missing.
+	FeatureColumns []string
 	// Positive is the one of two classes to flag, and Harmless the one of more that is no
 	// cause for alarm. By default their names decide.
 	Positive, Harmless string
@@ -77,7 +80,7 @@ func Train(ctx context.Context, examples []Example, o TrainOptions) (*Model, Rep
 		Voice:   said.voice(),
 		Began:   time.Now(),
 	}
-	r.Pulse = o.Progress
+	r.Pulse, o.Set = o.Progress, catalog.WithFeatureColumns(o.FeatureColumns, o.Set)
 	var err error
 	switch {
 	case o.From == nil:

@@ -35,8 +35,17 @@ ngram:
   min_count: 2
   max_features: 2000000
 
+# meta:                 # other columns to learn from, as with --feature-column
+#   columns: [score, forum, posted]
+#   categories: []      # and numbers, times: these overrule the kind that a column's values suggest
+#   bins: 16            # the ranges that a number or a time is cut into
+#   min_count: 5        # a category with fewer rows is rare
+#   max_categories: 200
+#   weight: 0.15        # of each column, beside the text's 1
+
 linear:
   solver: cg            # cg, or sgd
+  # loss: hinge         # or logistic
   c: [0.07, 0.18, 0.45, 1.5] # each is tried on val; smaller regularises more
   emphasis: [0.5]       # the power of a feature's naive-Bayes log ratio that scales it
   inherit: [0.35, 1]    # with --from, the share of that model's weights to start from

@@ -79,6 +79,9 @@ func (t *Training) FitMeta() (err error) {
 	return err
 }
 
+// CheckMeta gives a *meta.CellError for the first comment whose feature columns cannot be read.
+func (m *Manifest) CheckMeta(comments ...model.Comment) error { return m.meta.Check(comments) }
+
 func (m *Manifest) saveMeta(files model.Files) {
 	if m.meta != nil {
 		files[meta.File] = m.meta.Bytes()

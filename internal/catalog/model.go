@@ -67,7 +67,7 @@ type Model struct {
 func (m *Model) Score(ctx context.Context, comments []model.Comment, threads int) (model.Matrix, error) {
 	scores := model.NewMatrix(len(comments), len(m.Calibration))
 	if err := m.predictor.Logits(ctx, comments, scores, threads); err != nil {
-		return model.Matrix{}, cmp.Or(ctx.Err(), m.meta.Check(comments), err) // Check says which comment is at fault
+		return model.Matrix{}, cmp.Or(ctx.Err(), m.CheckMeta(comments...), err) // the check says which comment is at fault
 	}
 	m.Calibration.Apply(m.Kind, scores)
 	for i := range comments {

@@ -76,6 +76,7 @@ func (a *app) load(ctx context.Context, paths []string, o table.Options) (datase
 // loadFor pools labelled files that a model is to be measured on.
 func (a *app) loadFor(ctx context.Context, m *catalog.Model, paths []string, o table.Options) (dataset.Table, error) {
 	o.Want.NeedLabels, o.Want.LabelHints, o.Want.FindContext = true, m.Labels, m.ContextColumn != ""
+	o.Want.Features = m.Recipe.FeatureColumns()
 	return a.load(ctx, paths, o)
 }
 

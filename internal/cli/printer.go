@@ -37,8 +37,8 @@ const rowWidth, keptWidth = 5, 20
 // printer joins each row's number and own columns with its answer.
 type printer struct {
 	answer
-	format string
-	header []byte
+	format, source string
+	header         []byte
 	// kept lists the input's columns to copy, and keptKeys what stands before each in JSON.
 	kept     []int
 	keptKeys []string
@@ -47,7 +47,7 @@ type printer struct {
 }
 
 func newPrinter(format string, r *table.Reader, a answer) *printer {
-	p := &printer{answer: a, format: format, kept: r.Layout().Extra}
+	p := &printer{answer: a, format: format, source: r.Name(), kept: r.Layout().Extra}
 	if format == "csv" && len(p.kept) == 0 {
 		for column := range r.Columns() {
 			p.kept = append(p.kept, column)
@@ -81,7 +81,7 @@ func newPrinter(format string, r *table.Reader, a answer) *printer {
 func (p *printer) print(ctx context.Context, out []byte, rows []table.Row, comments []model.Comment, threads int) ([]byte, error) {
 	results, err := p.work(ctx, comments, threads)
 	if err != nil {
-		return out, err
+		return out, p.placed(err, rows)
 	}
 	defusedHere := 0
 	var cells []string

@@ -49,8 +49,8 @@ func (a *app) recipesCommand() *cobra.Command {
 
 // recipeFlags choose a recipe and change it.
 type recipeFlags struct {
-	name string
-	sets []string
+	name           string
+	sets, features []string
 }
 
 func (f *recipeFlags) declare(flags *pflag.FlagSet) {
@@ -58,12 +58,17 @@ func (f *recipeFlags) declare(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&f.sets, "set", nil, "change one setting of the recipe with `KEY=VALUE`; may be repeated")
 }
 
+func (f *recipeFlags) declareFeatures(flags *pflag.FlagSet) {
+	flags.StringSliceVar(&f.features, "feature-column", nil, "also learn from this `COLUMN` of numbers, times or categories; may be repeated")
+}
+
 // resolve gives the chosen recipe or, if from is not nil, that model's own.
 func (f *recipeFlags) resolve(from *catalog.Model) (r catalog.Recipe, err error) {
+	sets := catalog.WithFeatureColumns(f.features, f.sets)
 	if from != nil {
-		r, err = from.NextRecipe(f.sets)
+		r, err = from.NextRecipe(sets)
 	} else {
-		r, err = catalog.ResolveRecipe(f.name, f.sets)
+		r, err = catalog.ResolveRecipe(f.name, sets)
 	}
 	return r, usage(err)
 }

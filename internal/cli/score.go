@@ -10,6 +10,7 @@ import (
 func (a *app) scoreCommand() *cobra.Command {
 	var rows rowFlags
 	var chosen modelFlags
+	var pairs []string
 	command := &cobra.Command{
 		Use:   "score FILE|- or -t TEXT",
 		Short: "Score comments",
@@ -34,6 +35,9 @@ The file may be CSV, TSV, JSON, plain lines, xlsx or Parquet, and may be compres
 				a.checkContext(m)
 			}
 			scorer := newScorer(m)
+			if scorer.cells, err = a.wantFeatures(&rows, m, pairs); err != nil {
+				return usage(err)
+			}
 			if err := a.answerRows(ctx, &rows, args, slices.Concat(chosen.lexicons, chosen.allowLists), scorer); err != nil {
 				return err
 			}
@@ -44,6 +48,7 @@ The file may be CSV, TSV, JSON, plain lines, xlsx or Parquet, and may be compres
 	flags := flagsOf(command)
 	rows.declareFirst(flags)
 	flags.StringVar(&rows.context, "context", "", "with -t, the `TEXT` that the comment answers")
+	flags.StringArrayVar(&pairs, "meta", nil, "with -t, one of the model's feature columns as `NAME=VALUE`; may be repeated")
 	chosen.declare(flags)
 	chosen.declareThreshold(flags)
 	rows.declare(flags)

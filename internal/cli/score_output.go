@@ -21,6 +21,8 @@ type scorer struct {
 	// shown names the scores of the table, and gaps holds the spaces after each.
 	shown, gaps []string
 	labelWidth  int
+	// cells, if not nil, holds the feature columns of every comment.
+	cells map[string]string
 
 	mu       sync.Mutex
 	warnings catalog.Warnings
@@ -74,6 +76,9 @@ func (s *scorer) tableHeader() string {
 }
 
 func (s *scorer) work(ctx context.Context, comments []model.Comment, threads int) (results, error) {
+	for i := 0; s.cells != nil && i < len(comments); i++ {
+		comments[i].Meta = s.cells
+	}
 	scores, err := s.Score(ctx, comments, threads)
 	r := &scored{scorer: s, comments: comments, scores: scores, warned: make([]catalog.Warning, len(comments))}
 	for i := range comments {

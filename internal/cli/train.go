@@ -43,6 +43,7 @@ Without --val, the rows are split 80/10/10 for training, choosing settings and t
 	flags := flagsOf(command)
 	flags.StringVar(&f.out, "out", "", "the `DIR` to save the model as; it may replace another model, and nothing else")
 	f.recipe.declare(flags)
+	f.recipe.declareFeatures(flags)
 	flags.StringVar(&f.from, "from", "", "go on from the model in `DIR`, or from builtin")
 	flags.BoolVar(&f.resume, "resume", false, "go on with a transformer's run that was broken off; repeat the rest of its command")
 	f.precision.options = precisions()
@@ -153,7 +154,7 @@ func (a *app) settle(ctx context.Context, f *trainFlags) (err error) {
 
 func (a *app) loadParts(ctx context.Context, f *trainFlags, files []string) (err error) {
 	r, o := &f.request, f.Options
-	o.Want.NeedLabels = true
+	o.Want.NeedLabels, o.Want.Features = true, r.Recipe.FeatureColumns()
 	if r.Data, err = a.load(ctx, files, o); err != nil {
 		return err
 	}

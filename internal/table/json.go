@@ -207,7 +207,7 @@ func (s *jsonSource) column(key string) int {
 // await adds columns for keys that the user named and the first records lack.
 func (s *jsonSource) await(want Want) {
 	groups := [][]string{want.Context, want.Language, want.Group, want.Time, want.Labels}
-	for _, name := range want.Extra {
+	for _, name := range slices.Concat(want.Extra, want.Features) {
 		groups = append(groups, []string{name})
 	}
 	for _, names := range groups {

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -125,12 +126,12 @@ func chooseLayout(all columns, want Want) (Layout, error) {
 		return l, fmt.Errorf("%s cannot be both the text and a label; its columns are %s", quoteName(all[l.Text].name), all)
 	}
 	if len(l.Labels) == 0 && want.labelled() {
-		l.Labels, err = findLabels(free.without(l.Text), l.Extra, want)
+		l.Labels, err = findLabels(free.without(l.Text), slices.Concat(l.Extra, l.featureColumns()), want)
 		if err == nil && len(l.Labels) == 0 && want.NeedLabels {
 			err = fmt.Errorf("found no label column among %s; name it with --label-column", all)
 		}
 	}
-	return l, err
+	return l, cmp.Or(err, l.checkFeatures())
 }
 
 // askedLayout holds the columns that the user named.
@@ -159,6 +160,9 @@ func askedLayout(all columns, want Want) (l Layout, err error) {
 			return l, err
 		}
 		l.Extra = append(l.Extra, found[0])
+	}
+	if l.Features, err = findFeatures(all, want.Features); err != nil {
+		return l, err
 	}
 	l.Labels, err = all.present(want.Labels, " for --label-column")
 	return l, err

@@ -18,7 +18,7 @@ const SourceColumn = "source"
 
 // Comment reads a row's comment from the chosen columns.
 func (l Layout) Comment(row Row) model.Comment {
-	return model.Comment{Text: row.Cells[l.Text], Context: row.cell(l.Context), Language: row.cell(l.Language)}
+	return model.Comment{Text: row.Cells[l.Text], Context: row.cell(l.Context), Language: row.cell(l.Language), Meta: l.meta(row)}
 }
 
 func (r Row) cell(column int) string {
@@ -135,7 +135,7 @@ func (p *pool) add(ctx context.Context, path string, o Options, note func(string
 		note(name + ": " + remark)
 	}
 	p.ContextColumn = cmp.Or(p.ContextColumn, file.ContextColumn)
-	if layout.UnusedContext >= 0 {
+	if layout.UnusedContext >= 0 && !slices.Contains(layout.featureColumns(), layout.UnusedContext) {
 		p.UnusedContext = r.Columns()[layout.UnusedContext]
 	}
 	if len(p.files) > 0 {

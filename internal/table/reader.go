@@ -212,6 +212,7 @@ func (r *Reader) Describe() string {
 	add("language", l.Language)
 	add("groups", l.Group)
 	add("time", l.Time)
+	add("features", l.featureColumns()...)
 	return strings.Join(parts, ", ")
 }
 

@@ -77,13 +77,14 @@ type Want struct {
 	LabelHints    []string // a model's labels: prefer columns with these names or values
 	FindContext   bool     // search for a context column when Context is empty
 	Extra         []string // columns that must all exist
+	Features      []string // columns that must all exist, and fill each comment's Meta
 }
 
 func (w Want) labelled() bool { return w.NeedLabels || w.MayHaveLabels || len(w.Labels) > 0 }
 
 // named returns every column that the user named.
 func (w Want) named() []string {
-	return slices.Concat(w.Text, w.Context, w.Language, w.Group, w.Time, w.Labels, w.Extra)
+	return slices.Concat(w.Text, w.Context, w.Language, w.Group, w.Time, w.Labels, w.Extra, w.Features)
 }
 
 // Layout holds the chosen columns as indexes into a row's cells; -1 is none.
@@ -92,7 +93,8 @@ type Layout struct {
 
 	Labels        []int
 	Extra         []int // in the order of Want.Extra
-	UnusedContext int   // looks like context, but was not asked for
+	Features      []Feature
+	UnusedContext int // looks like context, but was not asked for
 }
 
 // Row is one data row. It stays valid after later calls of Read.

@@ -82,7 +82,7 @@ func (v Voice) scoreSet(ctx context.Context, m *catalog.Model, set dataset.Set, 
 		step := m.Cost().Step(rest)
 		scores, err := m.Score(ctx, rest[:step], threads)
 		if err != nil {
-			return s, err
+			return s, placed(err, set.Rows[set.Len()-len(rest):])
 		}
 		s.scores.Data, rest = append(s.scores.Data, scores.Data...), rest[step:]
 		v.progress("scoring")(set.Len()-len(rest), set.Len())
@@ -262,5 +262,5 @@ func (s scored) warnings(report Report) []string {
 		}
 		warn("the model was trained on %s of these %s; %s", dataset.Thousands(report.TrainedOn), dataset.Count(report.Rows, "row"), without)
 	}
-	return append(warnings, doubts.Explain()...)
+	return append(append(warnings, s.blankFeatures()...), doubts.Explain()...)
 }

@@ -61,7 +61,7 @@ func Train(ctx context.Context, r TrainRequest) (Trained, error) {
 	}
 	job := r.job()
 	job.Task, job.Seed, job.Threads, job.Began = task, r.Plan.Seed, r.Plan.Threads, r.Began
-	m, err := catalog.Train(ctx, catalog.Training{
+	m, err := r.train(ctx, parts, catalog.Training{
 		Job: job, Folder: r.Folder, Download: r.Download, ScoredLater: parts[1].Len() + parts[2].Len(),
 		Recipe: r.Recipe, Train: parts[0].Examples, Val: parts[1].Examples, Lexicon: extended(words, r.Terms, r.Allow), From: r.From,
 		Shuffled: r.Val == nil && !r.Plan.ByTime && !slices.ContainsFunc(r.Data.Rows, func(row dataset.Row) bool { return row.Group != "" }),

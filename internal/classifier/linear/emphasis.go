@@ -28,7 +28,7 @@ func (b *block) emphasise(power totals) {
 	if b.x.flagged != nil {
 		b.scaleFlags()
 	}
-	columns := b.x.counted().Columns()
+	columns, bound := b.x.counted().Columns(), b.curvatureBound()
 	yes, no := b.byColumn[:columns], b.squaredScale[:columns]
 	yesTotal, noTotal := b.count(yes, b.up), b.count(no, b.down)
 	curvaturePerUse, _ := b.overRows(func(r int, sum, _ *totals) {
@@ -47,10 +47,18 @@ func (b *block) emphasise(power totals) {
 				}
 				squared := float64(scale*scale) * evidence
 				uses := float64(yes[column][l] + no[column][l])
-				b.squaredScale[column][l] = float32(squared / (1 + squared*uses*curvaturePerUse[l]/mostCurvature))
+				b.squaredScale[column][l] = float32(squared / (1 + squared*uses*curvaturePerUse[l]/bound))
 			}
 		}
 	})
+}
+
+// curvatureBound is mostCurvature for the block's loss.
+func (b *block) curvatureBound() float64 {
+	if b.lean != nil { // the logistic loss bends at most an eighth as much as the squared hinge
+		return 8 * mostCurvature
+	}
+	return mostCurvature
 }
 
 // count adds up each column over the rows, weighing a row by its cost against the mean cost.

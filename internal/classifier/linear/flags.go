@@ -98,10 +98,11 @@ func (b *block) scaleFlags() {
 		}
 	}
 	scales, squared := b.squaredScale[f.counts.Columns():], f.weight*f.weight
+	bound := float32(5 * b.curvatureBound()) // they are too few to slow the steps much
 	f.flags.TransposeTimes(scales, f.byRow, nil)
 	for column := range scales {
 		for l, cost := range &scales[column] {
-			scales[column][l] = squared / (1 + squared*cost/mostCurvature)
+			scales[column][l] = squared / (1 + squared*cost/bound)
 		}
 	}
 }

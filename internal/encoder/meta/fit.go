@@ -25,6 +25,7 @@ func Fit(job model.Job, s Settings, comments []model.Comment) (*Encoder, error) 
 	if err := cmp.Or(errs...); err != nil {
 		return nil, err
 	}
+	notes[len(notes)-1] += " (--set meta.numbers=NAME, meta.times or meta.categories changes a kind)"
 	job.Tell(notes...)
 	return e, nil
 }
@@ -39,9 +40,9 @@ func (s Settings) fit(name string, comments []model.Comment) (c column, note str
 	if len(filled) == 0 {
 		return c, "", fmt.Errorf("no training row has a value in the feature column %q: fill it in, or leave it out", name)
 	}
-	kind, reason := s.kindOf(name), "as asked"
+	kind := s.kindOf(name)
 	if kind == "" {
-		kind, reason = tellKind(name, filled), "change it with --set meta.numbers, meta.times or meta.categories"
+		kind = tellKind(name, filled)
 	}
 	var values []float64
 	if c.reader, values, err = readColumn(Column{Name: name, Kind: kind}, comments); err != nil {
@@ -59,7 +60,7 @@ func (s Settings) fit(name string, comments []model.Comment) (c column, note str
 	if missing := len(comments) - len(filled); missing > 0 {
 		note += ", and is missing in " + dataset.Count(missing, "training row")
 	}
-	return c, note + " (" + reason + ")", nil
+	return c, note, nil
 }
 
 var (

@@ -31,7 +31,7 @@ const (
 	mostColumns                     = 256
 
 	// UsualWeight is the default of Settings.Weight.
-	UsualWeight = 0.3
+	UsualWeight = 0.15
 )
 
 // Names lists the columns. Nil settings have none.
