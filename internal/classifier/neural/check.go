@@ -92,6 +92,11 @@ func (c *checker) check(ctx context.Context, weights tensor.Weights, o cpu.Optio
 	// Rare labels may all stay below a half in a model that ranks rows well, and a threshold mends that.
 	const nearChance, flat = 0.55, 0.02
 	marks.Collapsed = oneClass && c.val.Len() > 1 && (summary.AUC < nearChance || spread < flat)
+	// Logits that are mere noise may straddle zero and still end as one label. On few rows, luck lifts their AUC further.
+	const nearlyAll = 0.95
+	if byLuck := 0.5 + 1/math.Sqrt(float64(c.val.Len())); c.commonest(decision, val) >= nearlyAll && float64(summary.AUC) < max(nearChance, byLuck) {
+		marks.Collapsed = true
+	}
 	return marks, nil
 }
 
@@ -113,6 +118,15 @@ func (c *checker) uniformity(logits model.Matrix) (oneClass bool, spread float64
 		oneClass = oneClass && (c.Task.Kind != model.ManyClasses || c.Task.Class(logits.Row(row)) == c.Task.Class(logits.Row(0)))
 	}
 	return oneClass, spread
+}
+
+// commonest is the share of the rows that get the most frequent label.
+func (c *checker) commonest(d model.Decision, scores model.Matrix) float64 {
+	rows := make([]int, len(c.Task.Labels)+1) // the first is for no label
+	for row := range scores.Rows() {
+		rows[d.Label(c.Task, scores.Row(row))+1]++
+	}
+	return float64(slices.Max(rows)) / float64(scores.Rows())
 }
 
 // closing is the time for a last check and all that follows. Before any check, a few rows tell the speed.

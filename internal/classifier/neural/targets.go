@@ -1,6 +1,7 @@
 package neural
 
 import (
+	"math"
 	"slices"
 
 	"github.com/tameez/tameez/internal/model"
@@ -21,7 +22,7 @@ func (f *Fitting) targets() []float32 {
 	for i, name := range f.Outputs {
 		yes := answer{score: slices.Index(names, name), weight: 1}
 		if output := slices.Index(outputs, name); output >= 0 {
-			yes.weight = f.ClassWeights[output]
+			yes.weight = f.classWeight(output)
 		}
 		if f.Sigmoid {
 			yes.group, groups = i, i+1
@@ -54,4 +55,19 @@ func (f *Fitting) targets() []float32 {
 		}
 	}
 	return targets
+}
+
+// classWeight is how much an output's yes counts. Balancing gives a power of the odds against a
+// class, which sets it against the rest. Many rivals need that power of 1/share, which is 1 + odds.
+func (f *Fitting) classWeight(output int) float64 {
+	weight := f.ClassWeights[output]
+	if f.Task.Kind == model.ManyClasses {
+		switch f.Settings.ClassWeights {
+		case "balanced":
+			return 1 + weight
+		case "sqrt":
+			return math.Hypot(1, weight)
+		}
+	}
+	return weight
 }

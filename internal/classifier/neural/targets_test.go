@@ -34,3 +34,23 @@ func TestTargets(t *testing.T) {
 		}
 	}
 }
+
+func TestBalancingManyClasses(t *testing.T) {
+	f := Fitting{Job: model.Job{Task: model.Task{Kind: model.ManyClasses, Labels: []string{"a", "b", "c"}}}, Train: model.Examples{
+		Comments: make([]model.Comment, 3), Targets: model.Matrix{Columns: 3, Data: []float64{1, 0, 0, 0, 1, 0, 0, 0, 1}}, Weights: []float64{1600, 400, 100},
+	}}
+	f.Outputs = f.Task.Labels
+	for name, want := range map[string][]float64{"none": {16, 4, 1}, "sqrt": {4, 2, 1}, "balanced": {1, 1, 1}, "c=2": {8, 2, 1}} {
+		var err error
+		f.Settings.ClassWeights = name
+		if f.ClassWeights, err = f.Settings.Weights(f.Task, f.Train); err != nil {
+			t.Fatal(err)
+		}
+		targets := f.targets()
+		for class, want := range want {
+			if got := float64(targets[4*class] / targets[8]); math.Abs(got/want-1) > 0.01 {
+				t.Errorf("%s: class %d carries %v times the loss of the last, want %v", name, class, got, want)
+			}
+		}
+	}
+}
