@@ -46,7 +46,7 @@ func TestAResumedRunEndsAsAnUnbrokenOne(t *testing.T) {
 	wantEnd(train("in.csv", "broken"), 1, "holds an unfinished run")
 	wantEnd(train("other.csv", "broken", "--resume"), 1, "a different set of rows")
 	wantEnd(train("in.csv", "broken", "--resume", "--seed", "1"), 1, "a different seed")
-	wantEnd(train("in.csv", "broken", "--resume", "--set", "train.batch=8"), 1, "a different recipe")
+	wantEnd(train("in.csv", "broken", "--resume", "--set", "train.batch=8"), 1, "a different train.batch:")
 
 	p = train("in.csv", "broken", "--resume", "--set", "train.save_every=1ms")
 	await(p, "epoch")

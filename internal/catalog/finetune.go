@@ -181,7 +181,7 @@ func (s start) fact(opened map[string]*mapped.File) loop.Fact {
 func (r Recipe) fact() loop.Fact {
 	r.Train.SaveEvery = 0
 	written, _ := json.Marshal(r) // it has been validated
-	return loop.Fact{Name: "recipe or setting", Value: checksum(written)}
+	return loop.Fact{Name: "recipe or setting", Value: string(written)}
 }
 
 // checkGoingOn says why a transformer cannot go on from another.

@@ -3,6 +3,7 @@ package neural
 import (
 	"context"
 	"iter"
+	"math"
 	"math/rand/v2"
 
 	"github.com/tameez/tameez/internal/engine/cpu"
@@ -43,9 +44,9 @@ type Fitting struct {
 
 // Fit trains the learner, and gives its best weights with the history of the run.
 func (f *Fitting) Fit(ctx context.Context) (tensor.Weights, []model.Trial, error) {
-	loss := tensor.SoftmaxLoss
+	loss, chance := tensor.SoftmaxLoss, math.Log(float64(len(f.Outputs)))
 	if f.Sigmoid {
-		loss = tensor.SigmoidLoss
+		loss, chance = tensor.SigmoidLoss, math.Ln2
 	}
 	withLoss := func(n loop.Network) loop.Network {
 		n.Out = n.Out.Loss(loss)
@@ -54,7 +55,7 @@ func (f *Fitting) Fit(ctx context.Context) (tensor.Weights, []model.Trial, error
 	c := newChecker(f)
 	f.Texts.Targets = f.targets()
 	course := loop.Course{
-		Network: withLoss(f.Network()), Texts: f.Texts, Teach: takeMean,
+		Network: withLoss(f.Network()), Texts: f.Texts, Teach: takeMean, Chance: chance,
 		Check: c.check, CheckRows: c.val.Len() + c.train.Len(), Closing: c.closing,
 		Identity: append([]loop.Fact{{Name: "set of rows", Value: digest(f.Task, f.Train, f.Val)}}, f.Identity...),
 	}

@@ -4,8 +4,10 @@ import (
 	"context"
 	"fmt"
 	"runtime/debug"
+	"slices"
 
 	"github.com/tameez/tameez/internal/engine/optim"
+	"github.com/tameez/tameez/internal/model"
 	"github.com/tameez/tameez/internal/model/dataset"
 )
 
@@ -131,8 +133,10 @@ func (r *run) notFinite() failure {
 
 func (r *run) collapsed() failure {
 	remedy := fmt.Sprintf("the usual cause is too high a rate, so try --set train.rate=%.2g and --set train.warm_up=0.1, and check the labels with \"tameez inspect\"", r.lowerRate())
-	if r.Step < slowStart {
+	const wellAbove = 1.5 // only steps that overshoot leave the loss so far above chance
+	overshot := r.Chance > 0 && slices.ContainsFunc(r.History, func(t model.Trial) bool { return t.TrainLoss > wellAbove*r.Chance })
+	if r.Step < slowStart && !overshot {
 		remedy = "that may be too few, so raise train.epochs or train.max_time, or lower train.batch; failing that, change train.rate"
 	}
-	return failure(fmt.Sprintf("the model gives every val row the same class after %s: %s", dataset.Count(r.Step, "step"), remedy))
+	return failure(fmt.Sprintf("the model gives all or nearly all val rows the same class after %s: %s", dataset.Count(r.Step, "step"), remedy))
 }

@@ -7,13 +7,14 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/gofrs/flock"
 )
 
-// lockFile also marks a folder as a run's, all of whose files may be removed.
-const lockFile = "tameez.lock"
+// lockFile also marks a folder as a run's, and scratchPrefix tells its caller's files from any of the user's.
+const lockFile, scratchPrefix = "tameez.lock", "tameez-scratch-"
 
 // Folder holds the state of one run, and its caller's scratch files.
 type Folder struct {
@@ -43,7 +44,7 @@ func OpenFolder(dir string, resume bool) (f *Folder, err error) {
 	if err != nil {
 		return nil, err
 	}
-	f.lock = flock.New(f.Path(lockFile))
+	f.lock = flock.New(f.file(lockFile))
 	if free, err := f.lock.TryLock(); err != nil {
 		return nil, err
 	} else if !free {
@@ -70,8 +71,10 @@ func claim(dir string) error {
 	return nil
 }
 
-// Path is the place of a file in the folder. A caller's files last until the folder is closed.
-func (f *Folder) Path(name string) string { return filepath.Join(f.dir, name) }
+// Path is the place of a caller's file, which lasts until the folder is closed or, after a kill, opened again.
+func (f *Folder) Path(name string) string { return f.file(scratchPrefix + name) }
+
+func (f *Folder) file(name string) string { return filepath.Join(f.dir, name) }
 
 // earlierStage marks the files of a run that comes before the main one.
 const earlierStage = "earlier-"
@@ -84,7 +87,7 @@ func (f *Folder) Earlier() *Folder {
 
 func (f *Folder) hasState() bool {
 	return slices.ContainsFunc([]string{stateFile, earlierStage + stateFile}, func(name string) bool {
-		_, err := os.Stat(f.Path(name))
+		_, err := os.Stat(f.file(name))
 		return err == nil
 	})
 }
@@ -119,11 +122,11 @@ func (f *Folder) Reserve(bytes int64) error {
 
 // Clear gives up the state, once the model is safe.
 func (f *Folder) Clear() {
-	f.remove(func(name string) bool { return strings.HasSuffix(name, stateFile) }) // first, as the rest is nothing without them
+	f.remove(func(name string) bool { return strings.TrimPrefix(name, earlierStage) == stateFile }) // first, as the rest is nothing without them
 	f.remove(isState)
 }
 
-// Close lets go of the folder, and removes it unless it holds a state.
+// Close lets go of the folder, and removes it unless it holds a state or files of the user's.
 func (f *Folder) Close() {
 	f.dropScratch()
 	if !f.hasState() {
@@ -131,17 +134,23 @@ func (f *Folder) Close() {
 	}
 	_ = f.lock.Unlock()                                     // at worst, it lasts as long as the process
 	if entries, _ := os.ReadDir(f.dir); len(entries) == 1 { // whatever is left keeps its mark
-		os.RemoveAll(f.dir)
+		os.Remove(f.file(lockFile))
+		os.Remove(f.dir)
 	}
 }
 
 func isState(name string) bool {
 	name = strings.TrimPrefix(name, earlierStage)
-	return name == stateFile || strings.HasPrefix(name, bestPrefix)
+	step, isBest := strings.CutPrefix(name, bestPrefix)
+	_, err := strconv.ParseUint(step, 10, 64)
+	return name == stateFile || isBest && err == nil
 }
 
+// dropScratch also removes what safefile was writing when a run was killed.
 func (f *Folder) dropScratch() {
-	f.remove(func(name string) bool { return name != lockFile && !isState(name) })
+	f.remove(func(name string) bool {
+		return strings.HasPrefix(name, scratchPrefix) || strings.HasPrefix(name, ".tameez-") && strings.HasSuffix(name, ".partial")
+	})
 }
 
 // remove tidies up, so a failure costs only room.
@@ -149,7 +158,7 @@ func (f *Folder) remove(unwanted func(name string) bool) {
 	entries, _ := os.ReadDir(f.dir)
 	for _, entry := range entries {
 		if unwanted(entry.Name()) {
-			os.RemoveAll(f.Path(entry.Name()))
+			os.RemoveAll(f.file(entry.Name()))
 		}
 	}
 }

@@ -40,6 +40,9 @@ type Course struct {
 	// Teach completes a batch that has the tokens of some rows, so that its loss is a mean. It may change the tokens.
 	Teach func(batch *tensor.Batch, rows []int, random *rand.Rand)
 
+	// Chance, if above zero, is the loss of a network that knows nothing.
+	Chance float64
+
 	// Check validates the weights as they stand, at the cost of scoring CheckRows rows.
 	Check     func(context.Context, tensor.Weights, cpu.Options) (Marks, error)
 	CheckRows int

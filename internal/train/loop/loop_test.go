@@ -3,6 +3,8 @@ package loop
 import (
 	"context"
 	"errors"
+	"io/fs"
+	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -16,6 +18,7 @@ import (
 	"github.com/tameez/tameez/internal/engine/optim"
 	"github.com/tameez/tameez/internal/engine/tensor"
 	"github.com/tameez/tameez/internal/model"
+	"github.com/tameez/tameez/internal/safefile"
 )
 
 const rows, stepsInEpoch = 120, 60
@@ -177,6 +180,53 @@ func TestAnUnfinishedRunIsGuarded(t *testing.T) {
 	wantError(t, try(0, true), "damaged")
 	must(t, os.Remove(filepath.Join(dir, lockFile)))
 	wantError(t, try(0, false), "something else")
+}
+
+func TestOnlyTheRunsOwnFilesAreRemoved(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "run")
+	killed, err := OpenFolder(dir, false)
+	must(t, err)
+	must(t, os.MkdirAll(filepath.Join(killed.Path("checkpoint"), "below"), 0o777))
+	halfWritten, err := safefile.Create(filepath.Join(dir, stateFile))
+	must(t, err)
+	defer halfWritten.Discard()
+	must(t, killed.lock.Unlock())
+	want := []string{"best-notes.txt", "checkpoint", "estate", "loss.log"}
+	for _, name := range want {
+		must(t, os.WriteFile(filepath.Join(dir, name), nil, 0o666))
+	}
+
+	folder, err := OpenFolder(dir, false)
+	must(t, err)
+	_, _, err = Run(t.Context(), model.Job{Threads: 1}, settings(), newScript(1, 2).Course, folder)
+	must(t, err)
+	folder.Clear()
+	folder.Close()
+	if left, _ := fs.Glob(os.DirFS(dir), "*"); !slices.Equal(left, append(want, lockFile)) {
+		t.Errorf("%q are left", left)
+	}
+}
+
+func TestARefusalNamesEachChange(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "run")
+	try := func(rows, recipe string, resume bool) error {
+		course := newScript(1)
+		course.Identity = []Fact{{"set of rows", rows}, {"recipe", recipe}}
+		_, _, err := course.run(t.Context(), model.Job{}, settings(), dir, resume)
+		return err
+	}
+	must(t, try("1", `{"name":"a","train":{"clip":1,"rate":2}}`, false))
+	wantError(t, try("1", `{"name":"a","train":{"clip":1,"max_time":"1h","rate":2}}`, true), "a different train.max_time:")
+	wantError(t, try("2", `{"name":"a","train":{"rate":3}}`, true), "a different set of rows, train.clip, train.rate:")
+}
+
+func TestAnEarlyCollapseIsBlamedOnTheRateIfTheLossWasHigh(t *testing.T) {
+	for rate, want := range map[float64]string{0.01: "steps: that may be too few", 5: "steps: the usual cause is too high a rate"} {
+		s, course := settings(), newScript(-1)
+		s.Rate, s.Epochs, course.Chance = rate, 2, 2*math.Ln2 // a step's loss is the sum of two rows
+		_, _, err := course.run(t.Context(), model.Job{}, s, "", false)
+		wantError(t, err, want)
+	}
 }
 
 func TestACollapseKeepsSoundWeightsOrFails(t *testing.T) {

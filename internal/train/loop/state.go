@@ -8,7 +8,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -17,9 +16,6 @@ import (
 	"github.com/tameez/tameez/internal/model"
 	"github.com/tameez/tameez/internal/safefile"
 )
-
-// Fact is one thing that a run was started with. Its value must hold no text of a comment.
-type Fact struct{ Name, Value string }
 
 // state is how far a run has come. In its file it is a line of JSON, before the trainer's own state.
 type state struct {
@@ -52,7 +48,7 @@ type trainerState struct {
 }
 
 func (f *Folder) readState() (s state, rest trainerState, err error) {
-	file, err := os.Open(f.Path(f.stage + stateFile))
+	file, err := os.Open(f.file(f.stage + stateFile))
 	if err != nil {
 		return s, rest, err
 	}
@@ -76,11 +72,9 @@ func (f *Folder) resume(fresh *state) (io.ReadCloser, error) {
 	} else if err != nil {
 		return nil, f.explain(err)
 	}
-	for _, fact := range fresh.Facts {
-		if !slices.Contains(saved.Facts, fact) {
-			rest.Close()
-			return nil, fmt.Errorf("the run in %s was started with a different %s: repeat its command with --resume, or remove that folder to start afresh", f.dir, fact.Name)
-		}
+	if names := changedFacts(saved.Facts, fresh.Facts); names != nil {
+		rest.Close()
+		return nil, fmt.Errorf("the run in %s was started with a different %s: repeat its command with --resume, or remove that folder to start afresh", f.dir, strings.Join(names, ", "))
 	}
 	*fresh, f.savedBest = saved, saved.Best.Steps
 	return rest, nil
@@ -117,12 +111,12 @@ func (f *Folder) saveBest(step int, trainer *cpu.Trainer) error {
 // dropOldBest spares the best weights of now, and those that the saved state goes back to.
 func (f *Folder) dropOldBest(now int) {
 	f.remove(func(name string) bool {
-		return strings.HasPrefix(name, f.stage+bestPrefix) && name != f.bestFile(now) && name != f.bestFile(f.savedBest)
+		return isState(name) && strings.HasPrefix(name, f.stage+bestPrefix) && name != f.bestFile(now) && name != f.bestFile(f.savedBest)
 	})
 }
 
 func (f *Folder) loadBest(step int, trainer *cpu.Trainer) error {
-	file, err := os.Open(f.Path(f.bestFile(step)))
+	file, err := os.Open(f.file(f.bestFile(step)))
 	if err != nil {
 		return f.explain(err)
 	}
@@ -131,7 +125,7 @@ func (f *Folder) loadBest(step int, trainer *cpu.Trainer) error {
 }
 
 func (f *Folder) write(name string, write func(io.Writer) error) error {
-	file, err := safefile.Create(f.Path(name))
+	file, err := safefile.Create(f.file(name))
 	if err != nil {
 		return err
 	}
