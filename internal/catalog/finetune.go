@@ -130,7 +130,8 @@ func (t Training) tune(ctx context.Context, first start, p preparer) (source, []
 		Job: t.Job, Learner: tuning, Settings: t.Recipe.Train, Outputs: tuning.Outputs, Sigmoid: sigmoid, Train: t.Train, Val: t.Val,
 		Folder: t.Folder, Identity: []loop.Fact{first.fact(opened), t.Recipe.fact()}, Afterwards: t.afterwards(bytes),
 	}
-	fitting.Train.Comments, fitting.Val.Comments = p.prepare(t.Train.Comments, t.Threads), p.prepare(t.Val.Comments, t.Threads)
+	added := t.Recipe.Transformer.AddedTokens
+	fitting.Train.Comments, fitting.Val.Comments = p.prepare(t.Train.Comments, t.Threads, added...), p.prepare(t.Val.Comments, t.Threads, added...)
 	var long int
 	fitting.Texts, long = tuning.Encode(fitting.Train.Comments)
 	settled := tuning.Settings()

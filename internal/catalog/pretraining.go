@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"runtime"
+	"slices"
 
 	"github.com/tameez/tameez/internal/encoder/transformer"
 	"github.com/tameez/tameez/internal/hub/mapped"
@@ -16,7 +18,6 @@ import (
 	"github.com/tameez/tameez/internal/model/recipe"
 	"github.com/tameez/tameez/internal/safefile"
 	"github.com/tameez/tameez/internal/text/lexicon"
-	"github.com/tameez/tameez/internal/text/normalize"
 	"github.com/tameez/tameez/internal/train/loop"
 	"github.com/tameez/tameez/recipes"
 )
@@ -109,17 +110,25 @@ func Pretrain(ctx context.Context, p Pretraining) ([]model.Trial, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
+	if before, after := history[0], history[slices.IndexFunc(history, func(t model.Trial) bool { return t.Chosen })]; after.ValLoss >= before.ValLoss {
+		const remedy = "add comments, or lower train.rate"
+		if _, err := os.Stat(filepath.Join(p.Out, pretrainingFile)); err == nil {
+			p.Folder.Clear() // going on would only end here again
+			return nil, fmt.Errorf("the held-out loss did not fall (%.3f before, %.3f after), so %s is left as it was: %s", before.ValLoss, after.ValLoss, p.Out, remedy)
+		}
+		p.Caution("the held-out loss did not fall, so the first checkpoint is likely the better one: " + remedy)
+	}
 	r.Train.SaveEvery = 0 // a resumed run may have another, and still writes the same folder
 	return history, pretrainingRecord{Recipe: r, Seed: p.Seed, History: history}.save(os.DirFS(dir), p.Out)
 }
 
 // distinct gives the comments after the text steps, once each, so that none is both learnt and held out.
 func (p Pretraining) distinct() []model.Comment {
-	comments := preparer{normalize.New(p.Recipe.Text, p.Lexicon), true}.prepare(p.Comments, p.Threads)
-	kept, met := comments[:0], map[uint64]bool{}
-	for i, fingerprint := range dataset.Fingerprints(comments, p.Threads) {
-		if !met[fingerprint] {
-			kept, met[fingerprint] = append(kept, comments[i]), true
+	comments := p.Recipe.Prepare(p.Comments, p.Lexicon, p.Threads)
+	kept := comments[:0]
+	for i, repeats := range Repeats(comments, p.Threads) {
+		if !repeats {
+			kept = append(kept, comments[i])
 		}
 	}
 	if len(kept) < len(comments) {

@@ -49,8 +49,9 @@ func (a *app) normalizeCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			text := normalize.New(resolved.Text, words.With(terms, allow))
-			return a.answerRows(ctx, &rows, args, slices.Concat(chosen.lexicons, chosen.allowLists, []string{recipe.name}), normalizer{text})
+			words = words.With(terms, allow)
+			answer := normalizer{normalize.New(resolved.Text, words), resolved, words}
+			return a.answerRows(ctx, &rows, args, slices.Concat(chosen.lexicons, chosen.allowLists, []string{recipe.name}), answer)
 		}),
 	}
 	flags := flagsOf(command)
@@ -64,7 +65,11 @@ func (a *app) normalizeCommand() *cobra.Command {
 }
 
 // normalizer is the answer of normalize.
-type normalizer struct{ text *normalize.Normalizer }
+type normalizer struct {
+	text   *normalize.Normalizer
+	recipe catalog.Recipe
+	words  *lexicon.Lexicon
+}
 
 type normalized struct {
 	Text      string       `json:"text"`
@@ -109,6 +114,11 @@ func (n normalizer) work(_ context.Context, comments []model.Comment, _ int) (re
 		}
 		for _, m := range r.Matches {
 			all[i].Matches = append(all[i].Matches, match{m.Term.Text, pointAt(m.Start), pointAt(m.End), m.Term.Severity, m.Term.Category})
+		}
+	}
+	if n.recipe.Transformer != nil { // its tokenizer may get the text as it was written, or some tokens of it
+		for i, c := range n.recipe.Prepare(comments, n.words, 1) {
+			all[i].Text = c.Text
 		}
 	}
 	return all, nil

@@ -45,9 +45,5 @@ func Pretrain(ctx context.Context, r PretrainRequest) (before, after model.Trial
 	if err != nil {
 		return before, after, err
 	}
-	before, after = history[0], history[slices.IndexFunc(history, func(t model.Trial) bool { return t.Chosen })]
-	if after.ValLoss >= before.ValLoss {
-		r.warn("the held-out loss did not fall, so the first checkpoint is likely the better one: add comments, or lower train.rate")
-	}
-	return before, after, nil
+	return history[0], history[slices.IndexFunc(history, func(t model.Trial) bool { return t.Chosen })], nil
 }

@@ -55,15 +55,11 @@ func Train(ctx context.Context, r TrainRequest) (Trained, error) {
 	if err != nil {
 		return Trained{}, err
 	}
-	words := lexicon.Builtin()
-	if r.From != nil {
-		words = r.From.Lexicon()
-	}
 	job := r.job()
 	job.Task, job.Seed, job.Threads, job.Began = task, r.Plan.Seed, r.Plan.Threads, r.Began
 	m, err := r.train(ctx, parts, catalog.Training{
 		Job: job, Folder: r.Folder, Download: r.Download, ScoredLater: parts[1].Len() + parts[2].Len(),
-		Recipe: r.Recipe, Train: parts[0].Examples, Val: parts[1].Examples, Lexicon: extended(words, r.Terms, r.Allow), From: r.From,
+		Recipe: r.Recipe, Train: parts[0].Examples, Val: parts[1].Examples, Lexicon: r.lexicon(), From: r.From,
 		Shuffled: r.Val == nil && !r.Plan.ByTime && !slices.ContainsFunc(r.Data.Rows, func(row dataset.Row) bool { return row.Group != "" }),
 	})
 	if err != nil {
@@ -89,6 +85,14 @@ func Train(ctx context.Context, r TrainRequest) (Trained, error) {
 		}
 	}
 	return trained, nil
+}
+
+func (r TrainRequest) lexicon() *lexicon.Lexicon {
+	words := lexicon.Builtin()
+	if r.From != nil {
+		words = r.From.Lexicon()
+	}
+	return extended(words, r.Terms, r.Allow)
 }
 
 // extended is a lexicon with the user's own lists, if there are any.
@@ -149,24 +153,29 @@ func (r TrainRequest) split(task model.Task, given [3]dataset.Set) ([3]dataset.S
 	return parts, err
 }
 
-// thin drops the training rows that the recipe does not want.
+// thin drops the training rows that the recipe does not want, judged by what the model will read.
 func (r TrainRequest) thin(train dataset.Set) dataset.Set {
-	drop := func(what string, keep func(i int) bool) {
-		before := train.Len()
-		if train = train.Where(keep); train.Len() < before {
-			r.note(fmt.Sprintf("%s dropped, as the recipe asks", dataset.Count(before-train.Len(), what+" training row")))
+	s := r.Recipe.Train
+	if !s.DropEmpty && !s.DropDuplicates {
+		return train
+	}
+	read := r.Recipe.Prepare(train.Comments, r.lexicon(), r.Plan.Threads)
+	repeats, dropped := catalog.Repeats(read, r.Plan.Threads), map[string]int{}
+	train = train.Where(func(i int) bool {
+		switch {
+		case s.DropEmpty && strings.TrimSpace(read[i].Text+read[i].Context) == "":
+			dropped["empty"]++
+		case s.DropDuplicates && repeats[i]:
+			dropped["duplicate"]++
+		default:
+			return true
 		}
-	}
-	if r.Recipe.Train.DropEmpty {
-		drop("empty", func(i int) bool { return strings.TrimSpace(train.Comments[i].Text) != "" })
-	}
-	if r.Recipe.Train.DropDuplicates {
-		prints, met := dataset.Fingerprints(train.Comments, r.Plan.Threads), map[uint64]bool{}
-		drop("duplicate", func(i int) bool {
-			first := !met[prints[i]]
-			met[prints[i]] = true
-			return first
-		})
+		return false
+	})
+	for _, what := range []string{"empty", "duplicate"} {
+		if dropped[what] > 0 {
+			r.note(fmt.Sprintf("%s dropped, as the recipe asks", dataset.Count(dropped[what], what+" training row")))
+		}
 	}
 	return train
 }

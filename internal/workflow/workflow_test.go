@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/tameez/tameez/internal/catalog"
+	"github.com/tameez/tameez/internal/model"
 	"github.com/tameez/tameez/internal/model/dataset"
 	"github.com/tameez/tameez/internal/model/modeltest"
 )
@@ -80,6 +81,25 @@ func TestTheRecipeMayThinTheTrainingRows(t *testing.T) {
 	_, err := trainOn(t, data, said.voice(), "train.drop_empty=true", "train.drop_duplicates=true")
 	if must(t, err); !said.has("30 empty training rows dropped") || !said.has("29 duplicate training rows dropped") {
 		t.Errorf("heard %q", said)
+	}
+}
+
+func TestRowsAreThinnedOnWhatTheModelReads(t *testing.T) {
+	recipe, err := catalog.ResolveRecipe("xlmr", nil)
+	must(t, err)
+	data := sample(7, 1, "label")
+	for i, c := range []model.Comment{
+		{Text: "thanks", Context: "we won"}, {Text: "thanks", Context: "we lost"}, {Text: "thanks we", Context: "won"}, {Text: "😂", Context: "we won"},
+		{Text: "Thanks!! 😂", Context: "we won @you"}, {Text: "😂"}, {Text: "@you", Context: "!"},
+	} {
+		data.Rows[i].Comment = c
+	}
+	rows, _, err := dataset.Bind(data, model.Task{Kind: model.TwoClasses, Labels: []string{"abusive", "clean"}}, nil, nil)
+	must(t, err)
+	var said heard
+	kept := TrainRequest{Recipe: recipe, Voice: said.voice()}.thin(rows)
+	if !slices.Equal(kept.Rows, rows.Rows[:4]) || !said.has("2 empty") || !said.has("1 duplicate") {
+		t.Errorf("kept %v, and heard %q", kept.Comments, said)
 	}
 }
 
