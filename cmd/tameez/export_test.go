@@ -100,6 +100,9 @@ func TestExportsAndAdaptersAgreeWithTransformersAndPEFT(t *testing.T) {
 			args = append(args, "--label-column", "insult", "--label-column", "threat")
 		case "parent label=tone":
 			args, raw = append(args, "--context-column", "parent"), append(raw, tameez.Comment{Text: "kya scene", Context: "we won the match"})
+			for words := 10; words <= 13; words++ { // around what fills the window
+				raw = append(raw, tameez.Comment{Text: strings.Repeat("movie ", words), Context: "we won the match"})
+			}
 		}
 		succeed(t, append(args, "--set", "transformer.checkpoint="+base)...)
 		var stepped []tameez.Comment
@@ -116,7 +119,8 @@ func TestExportsAndAdaptersAgreeWithTransformersAndPEFT(t *testing.T) {
 		j := jobs[i]
 		agree(t, j.name, j.model, j.raw, got.Code)
 		if got.Pipeline != nil { // it lacks the rest of the calibration, as we do when we load the export
-			agree(t, j.name+", by a pipeline", j.Folder, j.Comments, got.Pipeline)
+			cutAlike := j.Comments[:min(len(j.Comments), len(comments)+1)] // it cuts a long pair in its own way
+			agree(t, j.name+", by a pipeline", j.Folder, cutAlike, got.Pipeline)
 		}
 	}
 }

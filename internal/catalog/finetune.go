@@ -108,6 +108,9 @@ func (t Training) tune(ctx context.Context, first start, p preparer) (source, []
 	}
 	tuning, err := transformer.Tune(files, *t.Recipe.Transformer, transformer.Goal{
 		Task: t.Task, Outputs: outputs, Sigmoid: sigmoid, Seed: t.Seed, Dir: t.Folder.Path("checkpoint"),
+		Allows: func(s transformer.Settings) bool {
+			return t.From == nil || checkGoingOn(t.From.Recipe, Recipe{Transformer: &s}) == nil
+		},
 	})
 	if err != nil {
 		return source{}, nil, first.origin.blame(err)

@@ -159,6 +159,15 @@ func TestGoingOnStartsFromTheTrainedWeights(t *testing.T) {
 	}
 }
 
+func TestGoingOnStartsFromTheWindowThatWasAskedFor(t *testing.T) {
+	m, err := Load(saved(t, trained(t, tuning(t, "deberta-half", "transformer.covers=0.5"))))
+	must(t, err)
+	next, err := m.NextRecipe(nil)
+	if must(t, err); m.Recipe.Transformer.Window >= 24 || next.Transformer.Window != 24 {
+		t.Errorf("a window of 24 shrank to %d, and goes on as %d", m.Recipe.Transformer.Window, next.Transformer.Window)
+	}
+}
+
 func TestHarmOfRounding(t *testing.T) {
 	task, val := tasks["two classes"].examples(t, 1000, 1)
 	logits := func(flipped int, sureness float64) model.Matrix {

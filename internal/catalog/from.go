@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"errors"
 	"reflect"
 	"slices"
@@ -13,8 +14,9 @@ import (
 // NextRecipe is the recipe for going on from m: its own, with each key=value of sets.
 func (m *Model) NextRecipe(sets []string) (Recipe, error) {
 	r := m.Recipe.clone()             // sets must not reach m's own sections
-	if s := r.Transformer; s != nil { // these were settled for m's labels and weights
+	if s := r.Transformer; s != nil { // these were settled for m's labels, rows and weights
 		s.Harms, s.Precision = nil, r.Train.Precision
+		s.Window, s.AskedWindow = cmp.Or(s.AskedWindow, s.Window), 0
 	}
 	if err := recipe.Set(&r, sets); err != nil {
 		return r, err

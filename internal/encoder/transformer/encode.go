@@ -14,6 +14,7 @@ func (t *Tuning) Encode(comments []model.Comment) (texts *tensor.Batch, long int
 	if t.settings.Covers == 0 {
 		return texts, long
 	}
+	t.settings.AskedWindow = t.settings.Window
 	t.settings.Window = max(window.Covering(texts, t.settings.Covers), minWindow, t.tokenizer.Overhead(true)+minRoom)
 	return t.firstWindows(comments)
 }

@@ -36,6 +36,8 @@ type Settings struct {
 
 	// Covers, if above zero, shortens the window to what holds that share of the training rows.
 	Covers float64 `yaml:"covers" json:"covers,omitempty"`
+	// AskedWindow records the window from before that.
+	AskedWindow int `yaml:"asked_window" json:"asked_window,omitempty"`
 	// Pairs records that it learnt from comments with context.
 	Pairs bool `yaml:"pairs" json:"pairs,omitempty"`
 	// AddedTokens are kept whole and get embeddings, which train under any method unless FreezeAdded.

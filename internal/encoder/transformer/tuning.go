@@ -33,6 +33,8 @@ type Goal struct {
 	Seed    uint64
 	// Dir is a new folder for the trained checkpoint.
 	Dir string
+	// Allows, if not nil, says whether the run could be given other settings, and so be advised to.
+	Allows func(Settings) bool
 }
 
 // Tuning is a checkpoint on its way to being a classifier.
@@ -189,22 +191,24 @@ func (t *Tuning) Network() loop.Network { return t.trained }
 
 // Lighter gives the networks of methods that may take less memory, each with the flags that choose it.
 func (t *Tuning) Lighter() iter.Seq2[string, loop.Network] {
-	const set = " --set transformer."
+	// The rates are those of the recipes for these methods, as few weights learn little at the rate for all.
+	const set, adapterRate, headRate = " --set transformer.", " --set train.rate=5e-4", " --set train.rate=1e-3"
 	halved, adapted, headOnly := t.settings, t.settings, t.settings
 	halved.FrozenLayers, headOnly.FrozenLayers = half, all
 	adapter := ""
 	if adapted.Adapter.Rank == 0 {
-		adapted.Adapter.Rank, adapter = 8, set+"adapter.rank=8"
+		adapted.Adapter.Rank, adapter = 8, set+"adapter.rank=8"+adapterRate
 	}
 	quantised := adapted
 	quantised.Quantise = quantisedNF4
 	advice := []string{
 		"half the layers, with" + set + "frozen_layers=" + half, "LoRA, with" + adapter,
-		"QLoRA, with" + adapter + set + "quantise=" + quantisedNF4, "the head alone, with" + set + "frozen_layers=" + all,
+		"QLoRA, with" + adapter + set + "quantise=" + quantisedNF4, "the head alone, with" + set + "frozen_layers=" + all + headRate,
 	}
 	return func(yield func(string, loop.Network) bool) {
 		for i, s := range []Settings{halved, adapted, quantised, headOnly} {
-			if m, err := newMethod(s, t.method.config); err == nil && s.Validate() == nil && !yield(advice[i], t.trainedBy(m)) {
+			m, err := newMethod(s, t.method.config)
+			if err == nil && s.Validate() == nil && (t.Allows == nil || t.Allows(s)) && !yield(advice[i], t.trainedBy(m)) {
 				return
 			}
 		}

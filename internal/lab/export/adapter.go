@@ -31,7 +31,11 @@ type loading struct {
 // planAdapter makes a folder for PEFT's PeftModel.
 func planAdapter(parts catalog.Parts) (*plan, error) {
 	if parts.Adapter == nil {
-		return nil, errors.New("no adapter was trained for it: export it --to hf, or train it with --set transformer.adapter.rank=8")
+		remedy := "train it with --set transformer.adapter.rank=8"
+		if _, err := planCheckpoint(parts); err == nil {
+			remedy = "export it --to hf, or " + remedy
+		}
+		return nil, errors.New("no adapter was trained for it: " + remedy)
 	}
 	n, s := newNetwork(parts), parts.Recipe.Transformer
 	n.Weights = n.Adapter.Weights

@@ -1,7 +1,6 @@
 package loop
 
 import (
-	"errors"
 	"fmt"
 	"runtime/debug"
 	"strings"
@@ -44,9 +43,9 @@ func (r *run) plan() (need, error) {
 	if n.memory(r.checking.Precision) > memory.Available() {
 		debug.FreeOSMemory()
 	}
-	if available := memory.Available(); n.memory(cpu.Int8) > available {
-		return n, r.tooLarge(n, available)
-	} else if n.memory(r.checking.Precision) > available {
+	if err := memory.Check("training", n.memory(cpu.Int8)); err != nil {
+		return n, r.withLighter(err, memory.Available())
+	} else if n.memory(r.checking.Precision) > memory.Available() {
 		r.checking.Precision = cpu.Int8
 		r.Tell("memory is short, so checks score in int8")
 	}
@@ -108,7 +107,8 @@ func rowsUsed(texts *tensor.Batch) int {
 	return len(rows)
 }
 
-func (r *run) tooLarge(n need, available int64) error {
+// withLighter adds the methods that would fit to a refusal.
+func (r *run) withLighter(refusal error, available int64) error {
 	var fitting []string
 	if r.Lighter != nil {
 		for advice, network := range r.Lighter {
@@ -117,11 +117,10 @@ func (r *run) tooLarge(n need, available int64) error {
 			}
 		}
 	}
-	remedy := "use a smaller model, or a machine with more memory"
-	if fitting != nil {
-		remedy = "these would fit: " + strings.Join(fitting, "; ")
+	if fitting == nil {
+		return refusal
 	}
-	return errors.New("training needs " + size(n.memory(cpu.Int8)) + " of memory, and " + size(available) + " is available; " + remedy)
+	return fmt.Errorf("%w; these would fit: %s", refusal, strings.Join(fitting, "; "))
 }
 
 func size(bytes int64) string {
