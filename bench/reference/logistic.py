@@ -1,6 +1,6 @@
 """Write scikit-learn's logistic regression on seeded vectors, which internal/classifier/linear compares with.
 
-    python bench/reference/logistic.py > internal/classifier/linear/testdata/sklearn.json
+python bench/reference/logistic.py > internal/classifier/linear/testdata/sklearn.json
 """
 
 import json
@@ -26,7 +26,13 @@ def main() -> None:
         pipeline = make_pipeline(StandardScaler(), LogisticRegression(C=c, tol=1e-10, max_iter=10000))
         pipeline.fit(x, targets, logisticregression__sample_weight=weights)
         fits.append({"c": c, "logits": pipeline.decision_function(x).round(4).tolist()})
-    record = {"width": WIDTH, "x": x.ravel().tolist(), "targets": targets.tolist(), "weights": weights.tolist(), "fits": fits}
+    record = {
+        "width": WIDTH,
+        "x": x.ravel().tolist(),
+        "targets": targets.tolist(),
+        "weights": weights.tolist(),
+        "fits": fits,
+    }
     print(json.dumps(record, separators=(",", ":")))
 
 

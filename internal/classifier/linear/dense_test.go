@@ -189,3 +189,13 @@ func BenchmarkLogits(b *testing.B) {
 		w.Logits(x, out)
 	}
 }
+
+func BenchmarkFitDense(b *testing.B) {
+	fit, val, s := noisyVectors(1, 20_000, 384, 1), noisyVectors(2, 100, 384, 1), logisticSettings(0.001, 0.01, 0.1, 1)
+	s.MaxSteps, s.Tolerance = 30, 0
+	for b.Loop() {
+		if _, _, err := FitDense(b.Context(), jobOf(1, 1), s, Weights{}, fit, val); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
