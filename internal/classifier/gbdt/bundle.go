@@ -12,13 +12,13 @@ func bundle(ctx context.Context, columns []*column, rows int) error {
 	const bundlesTried = 100
 	var open []*strip
 	var set []int32
+	// A column that stays alone gets its own strip back, whose search is faster.
+	alone := map[*strip]func(){}
 	for _, c := range columns {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		var r ruler
-		r.set(c.edges)
-		zero, bins := r.bin(0), c.codes[:rows]
+		zero, bins := c.ruler.bin(0), c.codes[:rows]
 		if 2*bytes.Count(bins, []byte{zero}) < rows || len(c.edges) > maxBins/2 || bytes.IndexByte(bins, missingBin) >= 0 {
 			continue
 		}
@@ -34,12 +34,19 @@ func bundle(ctx context.Context, columns []*column, rows int) error {
 		if at < 0 {
 			open = append(open[max(0, len(open)-bundlesTried):], &strip{make([]uint8, len(c.codes)), 1, true})
 			at = len(open) - 1
+			plain := *c
+			alone[open[at]] = func() { *c = plain }
+		} else {
+			delete(alone, open[at])
 		}
 		c.strip, c.zeroBin, c.firstCode = open[at], zero, uint8(open[at].height)
 		c.height += len(c.edges)
 		for _, row := range set {
 			c.codes[row] = c.code(int(bins[row]))
 		}
+	}
+	for _, restore := range alone {
+		restore()
 	}
 	return nil
 }

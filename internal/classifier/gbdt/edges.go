@@ -8,6 +8,8 @@ const (
 	missingBin = 0
 )
 
+func isMissing(x float32) bool { return math.IsNaN(float64(x)) }
+
 // keyOf gives a number that orders as x does, and is the same for both zeros.
 func keyOf(x float32) uint32 {
 	bits := math.Float32bits(x)
@@ -51,9 +53,10 @@ func sortKeys(keys, spare []uint32) []uint32 {
 // begins. A value that would fill a bin gets one of its own, and the others share the rest.
 func findEdges(sorted []uint32, bins int) (edges []float32) {
 	runEnd := func(i int) int {
-		for i++; i < len(sorted) && sorted[i] == sorted[i-1]; i++ {
+		for i+1 < len(sorted) && sorted[i+1] == sorted[i] {
+			i++
 		}
-		return i
+		return i + 1
 	}
 	heavy := func(rows int) bool { return rows*bins >= len(sorted) }
 	distinct, lightBins, lightRows := 0, bins, len(sorted)
@@ -85,23 +88,46 @@ func between(low, high float32) float32 {
 	return high
 }
 
-// ruler finds a value's bin among a column's edges, without a branch to mispredict.
+// ruler holds the keys of a column's edges, and after them one that no number reaches.
 type ruler [maxBins + 1]uint32
 
-func (r *ruler) set(edges []float32) {
+func newRuler(edges []float32) *ruler {
+	var r ruler
 	for i := range r {
 		r[i] = math.MaxUint32
 	}
 	for i, edge := range edges {
 		r[i] = keyOf(edge)
 	}
+	return &r
+}
+
+// tile is the most rows that a ruler measures at once.
+const tile = 64
+
+// measure fills bins from every stride-th value. The searches go in step and without branches,
+// so that none waits for another.
+func (r *ruler) measure(bins []uint8, values []float32, stride int) {
+	var room [tile]struct{ key, at int64 }
+	searches := room[:len(bins)]
+	for i := range searches {
+		searches[i].key = int64(keyOf(values[i*stride]))
+	}
+	for by := int64(128); by > 0; by >>= 1 {
+		for i, s := range searches {
+			below := (s.key - int64(r[uint8(s.at+by-1)])) >> 63
+			searches[i].at += by &^ below
+		}
+	}
+	for i, s := range searches {
+		if bins[i] = uint8(s.at + 1); isMissing(valueOf(uint32(s.key))) {
+			bins[i] = missingBin
+		}
+	}
 }
 
 func (r *ruler) bin(x float32) uint8 {
-	if x != x {
-		return missingBin
-	}
-	key := int64(keyOf(x))
-	step := func(at, by uint8) uint8 { return at + by&uint8((int64(r[at+by-1])-key-1)>>63) }
-	return 1 + step(step(step(step(step(step(step(step(0, 128), 64), 32), 16), 8), 4), 2), 1)
+	var bin [1]uint8
+	r.measure(bin[:], []float32{x}, 1)
+	return bin[0]
 }

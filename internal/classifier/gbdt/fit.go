@@ -2,14 +2,10 @@ package gbdt
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"math/rand/v2"
 	"slices"
-	"unsafe"
 
 	"github.com/tameez/tameez/internal/engine/kernel"
-	"github.com/tameez/tameez/internal/memory"
 	"github.com/tameez/tameez/internal/model"
 	"github.com/tameez/tameez/internal/parallel"
 )
@@ -33,7 +29,7 @@ type booster struct {
 	// counts is what each training row counts for in this round, and sizes is for GOSS.
 	counts  []float32
 	sizes   []uint32
-	entries [2][]entry
+	entries [2][]kernel.Entry
 }
 
 // Fit boosts trees on fit, and gives the curves of the run. With a patience and rows in val, it keeps
@@ -77,38 +73,6 @@ func Fit(ctx context.Context, job model.Job, s Settings, from *Forest, fit, val 
 	return newForest(trees, fit.X.Width, outputs), c.history(), nil
 }
 
-func check(job model.Job, s Settings, from *Forest, fit, val Data) error {
-	if err := s.Validate(); err != nil {
-		return err
-	}
-	width, outputs := fit.X.Width, len(job.Task.Outputs())
-	shaped := func(d Data) bool {
-		return len(d.X.Data) == d.X.Rows()*width && len(d.Targets.Data) == d.X.Rows()*outputs && (d.Weights == nil || len(d.Weights) == d.X.Rows())
-	}
-	switch {
-	case width < 1 || fit.X.Rows() == 0:
-		return errors.New("boosted trees need at least one row and one feature to learn from")
-	case !shaped(fit) || !shaped(val):
-		return fmt.Errorf("boosted trees need %d features and %d targets in every row", width, outputs)
-	case from != nil && (from.width != width || from.outputs != outputs):
-		return fmt.Errorf("the trees to go on from have %d features and %d outputs, and these rows have %d and %d", from.width, from.outputs, width, outputs)
-	}
-	what := fmt.Sprintf("boosting trees on %d rows of %d features", fit.X.Rows(), width)
-	return memory.Check(what, s.bytes(fit.X.Rows(), val.X.Rows(), width, outputs, parallel.Threads(job.Threads)))
-}
-
-// bytes is about the most memory that a run takes beside its data.
-func (s Settings) bytes(fitRows, valRows, width, outputs, threads int) int64 {
-	rows, panels := int64(fitRows+valRows), int64(s.panelsFor(width))
-	leaves := int64(min(s.Leaves, 1<<min(s.Depth, 12), fitRows))
-	sorting := int64(min(threads, width/lanes+1)) * int64(min(fitRows, edgeRows)) * (lanes + 1) * 4
-	bins := rows*int64(width) + int64(fitRows)*panels*lanes
-	state := rows * (4*int64(unsafe.Sizeof(entry{})) + 16 + 24*int64(outputs))
-	histograms := min(leaves, int64(s.Leaves/2+2)) * panels * int64(unsafe.Sizeof(kernel.Histogram{}))
-	forest := int64(s.Trees) * int64(outputs) * 2 * leaves * int64(unsafe.Sizeof(node{})+unsafe.Sizeof(fork{}))
-	return sorting + bins + state + histograms + forest
-}
-
 // panelsFor is the most panels that a tree needs, of so many columns.
 func (s Settings) panelsFor(columns int) int { return parallel.Ranges(s.drawnOf(columns), lanes) }
 
@@ -132,11 +96,11 @@ func newBooster(ctx context.Context, job model.Job, s Settings, fit, val Data) (
 	}
 	b.panels = make([]panel, min(s.panelsFor(len(b.columns)), parallel.Ranges(len(strips), lanes)))
 	for i := range b.panels {
-		b.panels[i].rows = make([][lanes]uint8, paddedRows(learning))
+		b.panels[i].rows = make([]kernel.Codes, paddedRows(learning))
 	}
 	b.searches = make([][2]search, len(b.panels))
 	for i, n := range []int{learning, rows} {
-		b.entries[i], b.spare[i] = make([]entry, n), make([]entry, n)
+		b.entries[i], b.spare[i] = make([]kernel.Entry, n), make([]kernel.Entry, n)
 	}
 	b.logits, b.slopes, b.counts = model.NewMatrix(rows, outputs), make([]slope, learning*outputs), make([]float32, learning)
 	b.fit, b.val = newSide(job, fit, rowsOf(b.logits, 0, learning)), newSide(job, val, rowsOf(b.logits, learning, rows))
@@ -169,7 +133,7 @@ func (b *booster) boost(ctx context.Context, trees []tree, round int) ([]tree, e
 		for _, l := range leaves {
 			for _, entries := range l.rows {
 				for _, e := range entries {
-					b.logits.Data[int(e.row)*b.logits.Columns+output] += float64(t[l.node].value)
+					b.logits.Data[int(e.Row)*b.logits.Columns+output] += float64(t[l.node].value)
 				}
 			}
 		}

@@ -81,7 +81,7 @@ func (f *Forest) lay(s *stand, t tree, from, at, depth int) {
 	limit, factor, first, second := n.value, float32(1), n.left, n.left+1
 	if infinity := float32(math.Inf(1)); !n.missingLeft {
 		limit, factor, first, second = math.Nextafter32(-limit, infinity), -1, second, first
-		if limit != limit {
+		if isMissing(limit) {
 			limit = -infinity
 		}
 	}

@@ -21,7 +21,7 @@ type grower struct {
 	panels, used []panel
 	searches     [][2]search
 	idle         [][]kernel.Histogram
-	spare        [2][]entry
+	spare        [2][]kernel.Entry
 	units
 }
 
@@ -31,7 +31,7 @@ type units struct{ gradient, hessian float64 }
 // leaf is a leaf of a growing tree.
 type leaf struct {
 	// rows are those that the tree learns from, and those that only pass down it.
-	rows        [2][]entry
+	rows        [2][]kernel.Entry
 	sum         kernel.Sum
 	node, depth int
 	// histograms has one for each panel, while the leaf may yet be split.
@@ -47,7 +47,7 @@ func (g *grower) grow(ctx context.Context, root *leaf, columns []*column) (tree,
 	t, leaves := tree{{}}, []*leaf{root}
 	g.used = arrange(g.panels, columns)
 	if g.mayDivide(root) {
-		g.each(len(g.used), func(i int) { g.used[i].gather() })
+		g.each(len(g.used), func(i int) { g.used[i].gather(g.kernels) })
 		g.examine(root, nil)
 	}
 	for len(leaves) < g.Leaves && leaves[0].gain > 0 {
@@ -116,7 +116,8 @@ func (g *grower) examine(small, large *leaf) {
 	pair, wanted := [2]*leaf{small, large}, [2]bool{g.mayDivide(small), large != nil && g.mayDivide(large)}
 	g.each(len(g.used), func(i int) {
 		p := &g.used[i]
-		p.count(&small.histograms[i], small.rows[0])
+		clear(small.histograms[i][:p.height])
+		g.kernels.CountRows(&small.histograms[i], p.rows, small.rows[0])
 		if wanted[1] {
 			g.kernels.SubtractBins(&large.histograms[i], &small.histograms[i], p.height)
 		}
@@ -172,11 +173,11 @@ func (g *grower) divide(l *leaf, first int) (left, right *leaf) {
 }
 
 // partition keeps the order of each side. It writes every entry to both, to spare a branch.
-func partition(entries, spare []entry, codes []uint8, sides *[maxBins + 1]uint8) (left, right []entry) {
+func partition(entries, spare []kernel.Entry, codes []uint8, sides *[maxBins + 1]uint8) (left, right []kernel.Entry) {
 	rights := 0
 	for i, e := range entries {
 		entries[i-rights], spare[rights] = e, e
-		rights += int(sides[codes[e.row]])
+		rights += int(sides[codes[e.Row]])
 	}
 	lefts := len(entries) - rights
 	copy(entries[lefts:], spare)

@@ -71,11 +71,11 @@ func (b *booster) newRoot(output int) *leaf {
 	for row, count := range b.counts {
 		s, taken := b.slopes[row*outputs+output], bit(count*b.fit.all[row*outputs+output] > 0)
 		sum := kernel.NewSum(int32(math.RoundToEven(float64(count*s.gradient)*b.gradient)), int32(math.Ceil(float64(count*s.hessian)*b.hessian)))
-		learnt[learning], passed[row-learning] = entry{sum, uint32(row)}, entry{row: uint32(row)}
+		learnt[learning], passed[row-learning] = kernel.Entry{Sum: sum, Row: uint32(row)}, kernel.Entry{Row: uint32(row)}
 		total, learning = total+sum, learning+int(taken)
 	}
 	for row := len(b.counts); row < len(passed); row++ {
-		passed[row-learning] = entry{row: uint32(row)}
+		passed[row-learning] = kernel.Entry{Row: uint32(row)}
 	}
-	return &leaf{rows: [2][]entry{learnt[:learning], passed[:len(passed)-learning]}, sum: total}
+	return &leaf{rows: [2][]kernel.Entry{learnt[:learning], passed[:len(passed)-learning]}, sum: total}
 }

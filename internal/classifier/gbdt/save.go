@@ -79,9 +79,11 @@ func readTree(words []uint64, width int) (t tree, err error) {
 		switch column := word >> columnShift; {
 		case column > uint64(width):
 			return nil, fmt.Errorf("reads feature %d of %d", column, width)
+		case column > 0 && math.IsInf(float64(n.value), -1):
+			return nil, errors.New("has a cut with nothing below it")
 		case column > 0:
 			n.column, n.left, size = int(column-1), size, size+2
-		case n.missingLeft || math.IsNaN(float64(n.value)) || math.IsInf(float64(n.value), 0):
+		case n.missingLeft || isMissing(n.value) || math.IsInf(float64(n.value), 0):
 			return nil, errors.New("has a leaf that is no finite number")
 		}
 		t = append(t, n)

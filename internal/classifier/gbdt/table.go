@@ -1,6 +1,7 @@
 package gbdt
 
 import (
+	"bytes"
 	"context"
 	"math/rand/v2"
 	"slices"
@@ -16,6 +17,7 @@ const edgeRows = 200_000
 type column struct {
 	index int
 	edges []float32
+	ruler *ruler
 	// missing says that a training row has no value.
 	missing bool
 	*strip
@@ -44,34 +46,41 @@ func newColumns(ctx context.Context, job model.Job, bins int, fit, val model.Vec
 			sample = append(sample, row)
 		}
 	}
-	columns := make([]*column, fit.Width)
-	parallel.For(job.Threads, fit.Width, lanes, func(from, to int) {
+	columns, rows := make([]*column, fit.Width), fit.Rows()+val.Rows()
+	buffers := make(chan []uint32, parallel.Threads(job.Threads))
+	parallel.For(cap(buffers), fit.Width, lanes, func(from, to int) {
 		if ctx.Err() != nil {
 			return
 		}
-		group := columns[from:to]
-		for i, edges := range edgesOf(fit, sample, from, to, bins) {
-			codes := make([]uint8, paddedRows(fit.Rows()+val.Rows()))
-			group[i] = &column{index: from + i, edges: edges, strip: &strip{codes: codes, height: len(edges) + 2}}
+		var keys []uint32
+		select {
+		case keys = <-buffers:
+		default:
+			keys = make([]uint32, (lanes+1)*len(sample))
 		}
-		fill(group, fit, 0)
-		fill(group, val, fit.Rows())
-		for _, c := range group {
-			c.missing = slices.Contains(c.codes[:fit.Rows()], missingBin)
+		for i, edges := range edgesOf(fit, sample, from, to, bins, keys) {
+			own := &strip{codes: make([]uint8, paddedRows(rows)), height: len(edges) + 2}
+			columns[from+i] = &column{index: from + i, edges: edges, ruler: newRuler(edges), strip: own}
 		}
+		buffers <- keys
 	})
+	fill(ctx, job.Threads, columns, fit, 0)
+	fill(ctx, job.Threads, columns, val, fit.Rows())
 	if err := ctx.Err(); err != nil {
 		return nil, err
+	}
+	for _, c := range columns {
+		c.missing = bytes.IndexByte(c.codes[:fit.Rows()], missingBin) >= 0
 	}
 	return slices.DeleteFunc(columns, func(c *column) bool { return len(c.edges) == 0 && !c.missing }), nil
 }
 
 // edgesOf takes a range of columns together, as they share each row's cache line.
-func edgesOf(x model.Vectors, sample []int, from, to, bins int) [][]float32 {
-	keys, counts := make([]uint32, (to-from+1)*len(sample)), make([]int, to-from)
+func edgesOf(x model.Vectors, sample []int, from, to, bins int, keys []uint32) [][]float32 {
+	counts := make([]int, to-from)
 	for _, row := range sample {
 		for i, value := range x.Row(row)[from:to] {
-			if value == value {
+			if !isMissing(value) {
 				keys[i*len(sample)+counts[i]] = keyOf(value)
 				counts[i]++
 			}
@@ -84,19 +93,13 @@ func edgesOf(x model.Vectors, sample []int, from, to, bins int) [][]float32 {
 	return edges
 }
 
-// fill bins rows of neighbouring columns, from a place in their strips.
-func fill(group []*column, x model.Vectors, at int) {
-	var rulers [lanes]ruler
-	for i, c := range group {
-		rulers[i].set(c.edges)
-	}
-	const tile = 64
-	for from := 0; from < x.Rows(); from += tile {
-		for i, c := range group {
-			r, values, codes := &rulers[i], x.Data[from*x.Width+c.index:], c.codes[at+from:at+min(from+tile, x.Rows())]
-			for row := range codes {
-				codes[row] = r.bin(values[row*x.Width])
+// fill bins rows, from a place in the columns' strips.
+func fill(ctx context.Context, threads int, columns []*column, x model.Vectors, at int) {
+	parallel.For(threads, x.Rows(), rowGrain, func(first, last int) {
+		for from := first; from < last && ctx.Err() == nil; from += tile {
+			for _, c := range columns {
+				c.ruler.measure(c.codes[at+from:at+min(from+tile, last)], x.Data[from*x.Width+c.index:], x.Width)
 			}
 		}
-	}
+	})
 }

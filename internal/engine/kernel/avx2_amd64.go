@@ -25,6 +25,8 @@ var avx2Loops = loops{
 	products:     avx2Products,
 	exchange:     avx2Exchange,
 	subtractBins: avx2SubtractBins,
+	interleave:   avx2Interleave,
+	countRows:    avx2CountRows,
 	bestCuts:     avx2BestCuts,
 	gateSlope:    avx2GateSlope,
 	dropout:      avx2Dropout,
@@ -107,6 +109,12 @@ func avx2Exchange(a, b *float32, n int, toA, toB float32)
 
 //go:noescape
 func avx2SubtractBins(dst, src *Sum, n int)
+
+//go:noescape
+func avx2Interleave(dst *Codes, columns *[16]*uint8, n int)
+
+//go:noescape
+func avx2CountRows(bins *Histogram, rows *Codes, entries, later *Entry, n int)
 
 //go:noescape
 func avx2BestCuts(dst *float32, bins *Sum, n int, l *Leaf)

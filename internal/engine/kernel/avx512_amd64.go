@@ -25,6 +25,8 @@ var avx512Loops = loops{
 	products:     avx512Products,
 	exchange:     avx512Exchange,
 	subtractBins: avx512SubtractBins,
+	interleave:   avx512Interleave,
+	countRows:    avx512CountRows,
 	bestCuts:     avx512BestCuts,
 	gateSlope:    avx512GateSlope,
 	dropout:      avx512Dropout,
@@ -113,6 +115,12 @@ func avx512Exchange(a, b *float32, n int, toA, toB float32)
 
 //go:noescape
 func avx512SubtractBins(dst, src *Sum, n int)
+
+//go:noescape
+func avx512Interleave(dst *Codes, columns *[16]*uint8, n int)
+
+//go:noescape
+func avx512CountRows(bins *Histogram, rows *Codes, entries, later *Entry, n int)
 
 //go:noescape
 func avx512BestCuts(dst *float32, bins *Sum, n int, l *Leaf)

@@ -25,6 +25,8 @@ var neonLoops = loops{
 	products:     neonProducts,
 	exchange:     neonExchange,
 	subtractBins: neonSubtractBins,
+	interleave:   neonInterleave,
+	countRows:    neonCountRows,
 	bestCuts:     neonBestCuts,
 	gateSlope:    neonGateSlope,
 	dropout:      neonDropout,
@@ -104,6 +106,12 @@ func neonExchange(a, b *float32, n int, toA, toB float32)
 
 //go:noescape
 func neonSubtractBins(dst, src *Sum, n int)
+
+//go:noescape
+func neonInterleave(dst *Codes, columns *[16]*uint8, n int)
+
+//go:noescape
+func neonCountRows(bins *Histogram, rows *Codes, entries, later *Entry, n int)
 
 //go:noescape
 func neonBestCuts(dst *float32, bins *Sum, n int, l *Leaf)

@@ -24,7 +24,7 @@ func portableSet() *Set {
 			sumRows: portableSumRows, moveRows: portableMoveRows, contrast: portableContrast,
 			sumChanges: portableSumChanges, products: portableProducts, exchange: portableExchange,
 			softmax: portableSoftmax, transpose: portableTranspose, spread: portableSpread,
-			subtractBins: portableSubtractBins, bestCuts: portableBestCuts,
+			interleave: portableInterleave, countRows: portableCountRows, subtractBins: portableSubtractBins, bestCuts: portableBestCuts,
 			toInt8: portableToInt8, toBFloat16: portableToBFloat16,
 			gateSlope: portableGateSlope, dropout: portableDropout, adam: portableAdam,
 			exponential: portableExponential, lstmStep: portableLSTMStep, lstmSlopes: portableLSTMSlopes,

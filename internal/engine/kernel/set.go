@@ -59,6 +59,9 @@ type loops struct {
 	// toBFloat16 packs a value from low and one from high into each word, for rows of n, a multiple of 16.
 	toBFloat16 func(dst, low, high *float32, n, rows, stride int)
 
+	interleave func(dst *Codes, columns *[HistogramColumns]*uint8, n int)
+	// countRows adds n entries, and fetches the rows of as many later ones.
+	countRows func(bins *Histogram, rows *Codes, entries, later *Entry, n int)
 	// These take n bins of a Histogram, and bestCuts as many of its columns as there are lanes.
 	subtractBins func(dst, src *Sum, n int)
 	bestCuts     func(dst *float32, bins *Sum, n int, l *Leaf)

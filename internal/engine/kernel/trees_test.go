@@ -41,3 +41,25 @@ func TestBestCutsOfADifference(t *testing.T) {
 		}
 	})
 }
+
+func TestCountingInterleavedColumns(t *testing.T) {
+	forEachSet(t, func(t *rapid.T, w *Worker, random *rand.Rand) {
+		rows := make([]Codes, 8*rapid.IntRange(1, 20).Draw(t, "eights"))
+		var columns [HistogramColumns][]uint8
+		for i := range len(rows) * len(columns) {
+			columns[i/len(rows)] = append(columns[i/len(rows)], uint8(random.Uint32()))
+		}
+		var got, want Histogram
+		entries := make([]Entry, rapid.IntRange(0, 100).Draw(t, "entries"))
+		for i := range entries {
+			entries[i] = Entry{Sum(random.Uint64()), random.Uint32N(uint32(len(rows)))}
+			for column, codes := range columns {
+				want[codes[entries[i].Row]][column] += entries[i].Sum
+			}
+		}
+		w.Interleave(rows, &columns)
+		if w.CountRows(&got, rows, entries); got != want {
+			t.Fatal("the histogram is not that of the columns")
+		}
+	})
+}

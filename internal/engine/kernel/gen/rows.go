@@ -24,6 +24,8 @@ var rowKernels = []kernel{
 	{"products", "a, b *float32, n int", "ab, aa, bb float32", products},
 	{"exchange", "a, b *float32, n int, toA, toB float32", "", exchange},
 	{"subtractBins", "dst, src *Sum, n int", "", subtractBins},
+	{"interleave", "dst *Codes, columns *[16]*uint8, n int", "", interleave},
+	{"countRows", "bins *Histogram, rows *Codes, entries, later *Entry, n int", "", countRows},
 	{"bestCuts", "dst *float32, bins *Sum, n int, l *Leaf", "", bestCuts},
 	{"gateSlope", "dst, src *float32, n int, c, slope *Curve", "", gateSlope},
 	{"dropout", "dst, src *float32, n int, key, mask, keep uint32, scale float32", "", dropout},
