@@ -18,7 +18,7 @@ const (
 	FastText Method = "fasttext"
 )
 
-var usualRates = map[Method]float64{SkipGram: 0.025, CBOW: 0.05, GloVe: 0.05, FastText: 0.05}
+var usualRates = map[Method]float64{SkipGram: 0.025, CBOW: 0.05, GloVe: 0.1, FastText: 0.05}
 
 // Settings says how vectors are trained.
 type Settings struct {

@@ -26,6 +26,9 @@ func Train(ctx context.Context, job model.Job, s Settings, c *Corpus) (*Vectors,
 		return nil, fmt.Errorf("no word is used %d times, so none gets a vector; bring more text, or lower vectors.least_count to %d or less",
 			s.LeastCount, slices.Max(c.Counts))
 	}
+	if !texts.HasContexts() {
+		job.Caution("no text holds two words that get a vector, so the vectors stay random; bring longer texts, or lower vectors.least_count")
+	}
 	v := New(words, s.Width, nil)
 	task := &learn.Task{
 		Job: job, Kernels: k, Texts: texts,

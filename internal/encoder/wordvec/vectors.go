@@ -4,7 +4,6 @@ package wordvec
 
 import (
 	"context"
-	"slices"
 
 	"github.com/tameez/tameez/internal/encoder/wordvec/vecfile"
 	"github.com/tameez/tameez/internal/model"
@@ -34,7 +33,7 @@ func New(words []string, width int, table []float32) *Vectors {
 }
 
 // Read reads a file of word2vec, GloVe or fastText, which may be gzipped. If keep is not nil, it is asked of
-// each word in turn, with its rank from zero, whether to take it. It must clone a word that it holds on to.
+// each word in turn, with its rank from zero, whether to take it.
 func Read(ctx context.Context, job model.Job, path string, keep func(rank int, word string) bool) (*Vectors, error) {
 	f, err := vecfile.Read(ctx, job, path, keep)
 	if err != nil {
@@ -82,7 +81,7 @@ func (v *Vectors) finish(ctx context.Context, threads int) error {
 		var starts []*float32
 		for i := from; i < to && ctx.Err() == nil; i++ {
 			parts = v.appendParts(parts[:0], int32(i))
-			starts = slices.Grow(starts[:0], len(parts))
+			starts = starts[:0]
 			for _, part := range parts {
 				starts = append(starts, &v.row(int(part))[0])
 			}

@@ -34,7 +34,7 @@ type Contest struct {
 }
 
 // Contrast takes one step of logistic regression on the product of each row, of n values,
-// with each output. Both sides move.
+// with each output. Both sides move. A row that is listed twice moves twice, and the outputs learn from it as it then is.
 func (s *Set) Contrast(rows []*float32, n int, c *Contest) {
 	if len(c.steps) < len(rows)*Line {
 		c.steps = Aligned(len(rows) * Line)
@@ -42,13 +42,16 @@ func (s *Set) Contrast(rows []*float32, n int, c *Contest) {
 	s.contrast(&rows[0], &c.Outputs[0], &c.Labels[0], &c.Rates[0], &c.steps[0], len(rows), wholeLines(n))
 }
 
+// overshoot is how many times over Reconcile makes a change that all copies agree on. From 2, it would not settle.
+const overshoot = 1.5
+
 // Reconcile gives a row the changes that were made to copies of it, and spoils the first copy.
-// Changes at right angles are added, and equal ones count once, as their sum would overshoot.
+// Changes at right angles are added, but ones that agree are scaled down, as each copy has mended the same error.
 func (s *Set) Reconcile(row []float32, copies []*float32) {
 	apart, together := s.sumChanges(&row[0], &copies[0], len(copies), wholeLines(len(row)))
 	share := float32(1)
-	if together > apart {
-		share = apart / together
+	if together > overshoot*apart {
+		share = overshoot * apart / together
 	}
 	s.exchange(&row[0], copies[0], len(row), share, 0)
 }

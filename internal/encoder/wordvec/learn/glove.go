@@ -9,12 +9,9 @@ import (
 	"github.com/tameez/tameez/internal/parallel"
 )
 
-var (
-	// fullCount is the count from which a pair has its whole weight: GloVe's x_max.
-	fullCount = 10.0
-	// firstSquares is where AdaGrad's sums start.
-	firstSquares float32 = 1
-)
+// fullCount is GloVe's x_max, the count from which a pair has its whole weight. GloVe's own 100 is for billions
+// of words and would leave most pairs of a small corpus next to none. This gives its demo's 10 at its 17 million.
+func (t *Task) fullCount() float64 { return max(3, math.Cbrt(float64(len(t.Words)))/26) }
 
 // glove fits the product of a word's vector and a context's, plus their biases, to the logarithm of their count.
 type glove struct {
@@ -40,7 +37,7 @@ func (t *Task) GloVe(ctx context.Context) ([]float32, error) {
 	}
 	g := &glove{Task: t, table: t.newTable(rows, rows, 0.5/float32(t.Width)), states: make([]rowState, rows)}
 	for level := range g.weights {
-		g.weights[level] = float32(min(1, math.Exp(0.75*(float64(logOf(uint16(level)))-math.Log(fullCount)))))
+		g.weights[level] = float32(min(1, math.Exp(0.75*(float64(logOf(uint16(level)))-math.Log(t.fullCount())))))
 	}
 	// In a phase, each group meets the one that it adds up to the phase with. So no two meetings share a row.
 	for phase := range t.Epochs * groups {
@@ -93,6 +90,6 @@ func (g *glove) step(word, context int, level uint16) {
 func (s *rowState) learn(miss, otherMeanSquare, rate float32) float32 {
 	s.squares += miss * miss * otherMeanSquare
 	s.biasSquares += miss * miss
-	s.bias += rate * miss / float32(math.Sqrt(float64(firstSquares+s.biasSquares)))
-	return rate * miss / float32(math.Sqrt(float64(firstSquares+s.squares)))
+	s.bias += rate * miss / float32(math.Sqrt(float64(1+s.biasSquares)))
+	return rate * miss / float32(math.Sqrt(float64(1+s.squares)))
 }

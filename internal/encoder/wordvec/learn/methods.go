@@ -4,12 +4,12 @@ import "context"
 
 // SkipGram has each word of a window predict its centre. The window shares its negatives.
 func (t *Task) SkipGram(ctx context.Context) ([]float32, error) {
-	return t.sample(ctx, len(t.Counts), func(s *shard, from, to int) { s.eachContext(from, to, s.contrast) })
+	return t.sample(ctx, t.wholeWords(), func(s *shard, from, to int) { s.eachContext(from, to, s.contrast) })
 }
 
 // CBOW has the mean of a window predict its centre.
 func (t *Task) CBOW(ctx context.Context) ([]float32, error) {
-	return t.sample(ctx, len(t.Counts), func(s *shard, from, to int) {
+	return t.sample(ctx, t.wholeWords(), func(s *shard, from, to int) {
 		s.eachContext(from, to, func(inputs []*float32, target *float32) {
 			s.contrast(s.compose(inputs), target)
 			s.Kernels.MoveRows(inputs, s.before, s.hidden)
@@ -19,16 +19,10 @@ func (t *Task) CBOW(ctx context.Context) ([]float32, error) {
 
 // FastText has the mean of a word's parts, which are among so many rows, predict each word of its window.
 func (t *Task) FastText(ctx context.Context, rows int, appendParts func(dst []int32, word int32) []int32) ([]float32, error) {
-	var parts []int32
-	starts := make([]int, len(t.Counts)+1)
-	for word := range t.Counts {
-		parts = appendParts(parts, int32(word))
-		starts[word+1] = len(parts)
-	}
-	return t.sample(ctx, rows, func(s *shard, from, to int) {
+	return t.sample(ctx, t.newParts(rows, appendParts), func(s *shard, from, to int) {
 		targets := s.targets[from:to]
 		for centre, word := range s.kept[from:to] {
-			inputs := s.ownAll(parts[starts[word]:starts[word+1]])
+			inputs := s.inputs(s.parts.of(word))
 			hidden := s.compose(inputs)
 			first, end := s.window(centre, len(targets))
 			for i := first; i < end; i++ {
@@ -43,7 +37,7 @@ func (t *Task) FastText(ctx context.Context, rows int, appendParts func(dst []in
 
 // eachContext calls learn with the input rows around each word of a text, and the word's output row.
 func (s *shard) eachContext(from, to int, learn func(inputs []*float32, target *float32)) {
-	inputs := s.ownAll(s.kept[from:to])
+	inputs := s.inputs(s.kept[from:to])
 	for centre, target := range s.targets[from:to] {
 		first, end := s.window(centre, len(inputs))
 		// The first word stands in the centre's place for a while, which leaves the context in one piece.

@@ -18,7 +18,7 @@ const (
 	mostPairs = 1 << 25
 
 	// A count is held as its logarithm, in levels from lowestLog upward.
-	lowestLog, levelsPerUnit, levels = -5, 512, 1 << 14
+	lowestLog, levelsPerUnit, levels = -5, 128, 1 << 12
 )
 
 // pair is two words, the first no later in the vocabulary than the second, and how often they stand close.

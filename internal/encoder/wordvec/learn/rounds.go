@@ -11,13 +11,13 @@ import (
 	"github.com/tameez/tameez/internal/parallel"
 )
 
-var (
+const (
 	// A round gives each shard about shardWords words. It learns from them on copies of the rows
 	// that it needs, and then the copies are reconciled. So threads never write to the same row.
-	shardWords = 8192
-	mostShards = 8
-	// leastRounds an epoch keep the shards of a small corpus from drifting apart.
-	leastRounds = 8
+	shardWords = 4096
+	mostShards = 16
+	// leastRounds an epoch keep the shards from drifting apart, so a small corpus has fewer shards.
+	leastRounds = 24
 	// longestSpan cuts up a text that would keep one shard busy for long.
 	longestSpan = 1024
 )
@@ -31,6 +31,7 @@ type sampler struct {
 	// table has the input rows, and from the row outputs onward an output row for each word.
 	table   kernel.Matrix
 	outputs int
+	parts   parts
 	odds    []wordOdds
 	shards  []*shard
 }
@@ -43,17 +44,19 @@ type wordOdds struct {
 }
 
 // sample runs the epochs. learn teaches a shard one text, which is a range of the words that it kept.
-func (t *Task) sample(ctx context.Context, inputs int, learn func(s *shard, from, to int)) ([]float32, error) {
-	words := len(t.Counts)
-	size := min(shardWords, max(len(t.Words)/(2*leastRounds), 1))
-	shards := min(max(len(t.Words)/(size*leastRounds)&^1, 2), mostShards)
-	// A shard copies two rows for each word, or about as many as that word has subwords.
-	copies := min(inputs+words, (size+longestSpan)*(1+inputs/words))
+func (t *Task) sample(ctx context.Context, p parts, learn func(s *shard, from, to int)) ([]float32, error) {
+	inputs, words := p.rows, len(t.Counts)
+	shards := mostShards
+	for shards > 1 && shards*shardWords*leastRounds > len(t.Words) {
+		shards /= 2
+	}
+	// A shard copies each word's parts, and its output row.
+	copies := min(inputs+words, (shardWords+longestSpan)*(1+len(p.list)/words))
 	need := 4*t.stride()*(2*inputs+words+shards*copies) + 8*shards*(inputs+words) + 16*len(t.Ends)
 	if err := memory.Check("training word vectors", int64(need)); err != nil {
 		return nil, err
 	}
-	r := &sampler{Task: t, table: t.newTable(inputs+words, inputs, 1/float32(t.Width)), outputs: inputs, odds: t.odds()}
+	r := &sampler{Task: t, table: t.newTable(inputs+words, inputs, 1/float32(t.Width)), outputs: inputs, parts: p, odds: t.odds()}
 	for range shards {
 		r.shards = append(r.shards, newShard(r))
 	}
@@ -66,7 +69,7 @@ func (t *Task) sample(ctx context.Context, inputs int, learn func(s *shard, from
 			}
 			for _, s := range r.shards {
 				taken, start := 0, done
-				for ; taken < len(rest) && done-start < size; taken++ {
+				for ; taken < len(rest) && done-start < shardWords; taken++ {
 					done += rest[taken].to - rest[taken].from
 				}
 				s.spans, rest = rest[:taken], rest[taken:]
@@ -117,7 +120,7 @@ func (r *sampler) reconcile(from, to int) {
 			row := 64*block + bits.TrailingZeros64(copied)
 			copies = copies[:0]
 			for _, s := range r.shards {
-				if s.has(row) {
+				if s.copied.has(row) {
 					copies = append(copies, s.copies[row])
 				}
 			}

@@ -1,6 +1,12 @@
 package learn
 
-import "github.com/tameez/tameez/internal/engine/kernel"
+import (
+	"slices"
+
+	"golang.org/x/sys/cpu"
+
+	"github.com/tameez/tameez/internal/engine/kernel"
+)
 
 // shard learns from its share of a round, on its own copies of rows.
 type shard struct {
@@ -9,12 +15,10 @@ type shard struct {
 	random dice
 	rate   float32
 
-	// copied has a bit for each row of the table, which says whether its entry in copies is of this round.
-	copied []uint64
+	// copied is the rows of the table that this round needs, and copies says where in memory each of them is.
+	copied rowSet
 	copies []*float32
-	// pages hold the copies, of which there are used.
-	pages []kernel.Matrix
-	used  int
+	memory []float32
 
 	// kept is the words left after thinning, targets their output rows, and ends the ends of their texts.
 	kept    []int32
@@ -28,53 +32,22 @@ type shard struct {
 	// hidden is a mean of rows, and before what it was until it was trained.
 	hidden, before []float32
 	onlyHidden     [1]*float32
+
+	_ cpu.CacheLinePad
 }
 
-const pageRows = 256
-
 func newShard(r *sampler) *shard {
-	rows := r.outputs + len(r.Counts)
+	rows := len(r.table.Data) / r.table.Stride
 	hidden := kernel.Aligned(r.table.Stride)
 	return &shard{
-		sampler: r, copied: make([]uint64, (rows+63)/64), copies: make([]*float32, rows),
+		sampler: r, copied: make(rowSet, (rows+63)/64), copies: make([]*float32, rows),
 		hidden: hidden, before: kernel.Aligned(r.table.Stride), onlyHidden: [1]*float32{&hidden[0]},
 	}
 }
 
-func (s *shard) has(row int) bool { return s.copied[uint(row)/64]>>(uint(row)%64)&1 != 0 }
-
-// own gives the shard's copy of a row.
-func (s *shard) own(row int) *float32 {
-	if !s.has(row) {
-		s.copyRow(row)
-	}
-	return s.copies[row]
-}
-
-func (s *shard) copyRow(row int) {
-	if s.used == len(s.pages)*pageRows {
-		s.pages = append(s.pages, kernel.Matrix{Data: kernel.Aligned(pageRows * s.table.Stride), Stride: s.table.Stride})
-	}
-	values := s.pages[s.used/pageRows].Row(s.used % pageRows)
-	copy(values, s.table.Row(row))
-	s.copies[row] = &values[0]
-	s.copied[row/64] |= 1 << (row % 64)
-	s.used++
-}
-
-// ownAll gives the copies of some rows, in memory that the next call uses again.
-func (s *shard) ownAll(rows []int32) []*float32 {
-	s.rows = s.rows[:0]
-	for _, row := range rows {
-		s.rows = append(s.rows, s.own(int(row)))
-	}
-	return s.rows
-}
-
 func (s *shard) run(learn func(s *shard, from, to int)) {
-	clear(s.copied)
-	s.used = 0
 	s.thin()
+	s.copyRows()
 	s.fillNoise()
 	from := 0
 	for _, to := range s.ends {
@@ -85,31 +58,80 @@ func (s *shard) run(learn func(s *shard, from, to int)) {
 	}
 }
 
+// thin writes every word and counts only those that stay, as a branch could not be foretold.
 func (s *shard) thin() {
-	s.kept, s.targets, s.ends = s.kept[:0], s.targets[:0], s.ends[:0]
+	s.kept, s.ends = s.kept[:0], s.ends[:0]
+	random, odds := s.random, s.odds
 	for _, text := range s.spans {
-		for _, word := range s.Words[text.from:text.to] {
-			if uint32(s.random.next()) <= s.odds[word].keep {
-				s.kept, s.targets = append(s.kept, word), append(s.targets, s.own(s.outputs+int(word)))
+		count := len(s.kept)
+		kept := append(s.kept, s.Words[text.from:text.to]...)
+		for _, word := range kept[count:] {
+			if kept[count] = word; uint32(random.next()) <= odds[word].keep {
+				count++
 			}
 		}
-		s.ends = append(s.ends, len(s.kept))
+		s.kept, s.ends = kept[:count], append(s.ends, count)
 	}
+	s.random = random
+}
+
+// copyRows goes in the table's order, so that memory is read and written as streams, here and in reconciling.
+func (s *shard) copyRows() {
+	clear(s.copied)
+	for _, word := range s.kept {
+		s.copied.add(s.outputs + int(word))
+	}
+	for row := range s.copied.from(s.outputs) {
+		for _, part := range s.parts.of(int32(row - s.outputs)) {
+			s.copied.add(int(part))
+		}
+	}
+	stride := s.table.Stride
+	if size := s.copied.count() * stride; size > len(s.memory) {
+		s.memory = kernel.Aligned(size + size/8)
+	}
+	free := s.memory
+	for row := range s.copied.from(0) {
+		s.copies[row] = &s.table.Row(row)[0]
+		s.Kernels.MeanOfRows(free[:stride], s.copies[row:row+1]) // faster than copy, on memory that is not cached
+		s.copies[row], free = &free[0], free[stride:]
+	}
+	s.targets = appendCopies(s.targets[:0], s.copies[s.outputs:], s.kept)
+}
+
+func appendCopies(dst, copies []*float32, rows []int32) []*float32 {
+	for _, row := range rows {
+		dst = append(dst, copies[row])
+	}
+	return dst
+}
+
+// inputs gives the copies of some input rows, in memory that the next call uses again.
+func (s *shard) inputs(rows []int32) []*float32 {
+	s.rows = appendCopies(s.rows[:0], s.copies, rows)
+	return s.rows
 }
 
 // fillNoise lists each kept word as often as its noise asks, twice on average.
 func (s *shard) fillNoise() {
-	var total, due float32
+	const atOnce = 4
+	var total float64
 	for _, word := range s.kept {
-		total += s.odds[word].noise
+		total += float64(s.odds[word].noise)
 	}
-	scale := float32(2*len(s.kept)) / total
-	s.noise = s.noise[:0]
+	size := 2 * len(s.kept)
+	noise := slices.Grow(s.noise[:0], size+atOnce)[:size+atOnce]
+	scale, due, filled := float64(size)/total, 0.5, 0
 	for i, word := range s.kept {
-		for due += s.odds[word].noise * scale; due >= 0.5; due-- {
-			s.noise = append(s.noise, s.targets[i])
+		due += float64(s.odds[word].noise) * scale
+		// The next word writes over what is too much, and most words need only one pass.
+		row, end := s.targets[i], min(int(due), size)
+		for at := filled; at == filled || at < end; at += atOnce {
+			*(*[atOnce]*float32)(noise[at:]) = [...]*float32{row, row, row, row}
 		}
+		filled = end
 	}
+	s.noise = noise[:filled]
 }
 
 // window draws the range of a word's context, within a text of so many words. It includes the word.
@@ -120,15 +142,17 @@ func (s *shard) window(centre, words int) (from, to int) {
 
 // contrast teaches each of the inputs to tell the target from one set of negatives.
 func (s *shard) contrast(inputs []*float32, target *float32) {
-	c := &s.contest
-	c.Outputs[0], c.Labels[0], c.Rates[0] = target, 1, s.rate
+	c, random, noise, rate := &s.contest, s.random, s.noise, s.rate
+	c.Outputs[0], c.Labels[0], c.Rates[0] = target, 1, rate
 	for first, left := 1, s.Negatives; left > 0; first, c.Labels[0] = 0, 0 {
 		for i := first; i < kernel.Rivals; i++ {
-			c.Outputs[i], c.Rates[i] = s.noise[s.random.below(len(s.noise))], s.rate
-			if left--; left < 0 || c.Outputs[i] == target {
+			negative := noise[random.below(len(noise))]
+			c.Outputs[i], c.Rates[i] = negative, rate
+			if left--; left < 0 || negative == target {
 				c.Rates[i] = 0
 			}
 		}
 		s.Kernels.Contrast(inputs, s.table.Stride, c)
 	}
+	s.random = random
 }

@@ -20,6 +20,18 @@ type Texts struct {
 	Counts []int
 }
 
+// HasContexts reports whether any word has another beside it.
+func (t Texts) HasContexts() bool {
+	from := 0
+	for _, to := range t.Ends {
+		if to-from > 1 {
+			return true
+		}
+		from = to
+	}
+	return false
+}
+
 // Task is what to learn from, and how. Each method gives a table of rows of Width values.
 type Task struct {
 	Job     model.Job

@@ -5,13 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 )
 
 // blanks separate fields. Other white space, such as a no-break space, is part of a word.
 const blanks = " \t\r"
 
-var space, twoSpaces = []byte(" "), []byte("  ")
+var space = []byte(" ")
 
 func isBlank(c byte) bool { return c == ' ' || c == '\t' || c == '\r' }
 
@@ -40,6 +41,11 @@ func isNumber(field []byte) bool {
 	return !errors.Is(err, strconv.ErrSyntax)
 }
 
+func hasDecimalComma(field []byte) bool {
+	whole, fraction, found := bytes.Cut(field, []byte(","))
+	return found && isNumber(slices.Concat(whole, []byte("."), fraction))
+}
+
 func isFinite(value float32) bool { return value-value == 0 }
 
 // parseValues fills a row from the fields of a text.
@@ -56,7 +62,10 @@ func parseValues(row []float32, text []byte) error {
 		if row[i] = float32(exact); err == nil && isFinite(row[i]) {
 			continue
 		}
-		if bytes.Count(field, []byte(",")) == 1 && isNumber(bytes.Replace(field, []byte(","), []byte("."), 1)) {
+		if len(field) == 0 {
+			return fmt.Errorf("the word has %d values, not %d; correct or remove the line", i, len(row))
+		}
+		if hasDecimalComma(field) {
 			return fmt.Errorf("value %d is %.40q; write it with a decimal point", i+1, field)
 		}
 		return fmt.Errorf("value %d is %.40q, not a finite number; correct or remove the line", i+1, field)

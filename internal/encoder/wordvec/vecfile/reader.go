@@ -28,6 +28,10 @@ type reader struct {
 	repeated, garbled oddWords
 }
 
+func newReader(job model.Job, keep func(rank int, word string) bool) *reader {
+	return &reader{File: File{Index: map[string]int32{}}, job: job, keep: keep, place: "line"}
+}
+
 // oddWords is how many words have some flaw, and the first of them.
 type oddWords struct {
 	count, place int

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 
 	"github.com/tameez/tameez/internal/parallel"
 )
@@ -107,8 +106,8 @@ func (t *textReader) splitRow(line []byte, ended bool) error {
 		t.firstRow = t.line
 	}
 	if t.Width == 0 {
-		if t.Width = valuesIn(line); t.Width == 0 || t.Width > MaxWidth {
-			t.Width = 0
+		// Words with one number each are counts or grades, such as GloVe's vocabulary file.
+		if t.Width = valuesIn(line); t.Width < 2 || t.Width > MaxWidth {
 			return errors.New("this is neither a header nor a word and its values with spaces between, so these are not word vectors; " + formats)
 		}
 	}
@@ -143,16 +142,13 @@ func (t *textReader) parse(from, to int) error {
 // cutWord splits a line that should have so many values, and counts those that it has.
 // A word may hold spaces, but no number after one: that is taken for a value.
 func cutWord(line []byte, width int) (word, values []byte, count int) {
-	if bytes.Count(line, space) == width && bytes.IndexByte(line, '\t') < 0 && !bytes.Contains(line, twoSpaces) {
+	if bytes.Count(line, space) == width && bytes.IndexByte(line, '\t') < 0 {
 		word, values, _ = bytes.Cut(line, space)
 		return word, values, width
 	}
 	parts := fields(line)
-	if len(parts) == 0 {
-		return nil, nil, 0
-	}
 	first := 1
-	for first < len(parts)-width && !isNumber(parts[first]) {
+	for first < len(parts)-width && !isNumber(parts[first]) && !hasDecimalComma(parts[first]) {
 		first++
 	}
 	if first == len(parts) {
@@ -163,14 +159,19 @@ func cutWord(line []byte, width int) (word, values []byte, count int) {
 }
 
 // valuesIn counts the values of a line whose width is not known: all from the first number after the word.
+// It gives zero unless most of those are numbers.
 func valuesIn(line []byte) int {
-	parts := fields(line)
-	if len(parts) < 2 {
+	count, numbers := 0, 0
+	for _, part := range fields(line)[1:] {
+		if isNumber(part) || hasDecimalComma(part) {
+			numbers++
+		}
+		if numbers > 0 {
+			count++
+		}
+	}
+	if 2*numbers <= count {
 		return 0
 	}
-	first := 1 + slices.IndexFunc(parts[1:], isNumber)
-	if first == 0 {
-		return 0
-	}
-	return len(parts) - first
+	return count
 }

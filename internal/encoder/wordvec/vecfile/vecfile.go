@@ -45,7 +45,7 @@ const (
 
 // Read tells a file's format from its content, and reads the words that keep, which may be nil, accepts.
 func Read(ctx context.Context, job model.Job, path string, keep func(rank int, word string) bool) (*File, error) {
-	r := &reader{File: File{Index: map[string]int32{}}, job: job, keep: keep, place: "line"}
+	r := newReader(job, keep)
 	err := r.readPath(ctx, path)
 	if e, ok := errors.AsType[*fs.PathError](err); ok {
 		err = e.Err
@@ -73,8 +73,7 @@ func (r *reader) readPath(ctx context.Context, path string) error {
 	if info.Mode().IsRegular() {
 		r.size = info.Size()
 	}
-	r.in = bufio.NewReaderSize(&source{ctx: ctx, job: r.job, file: file, size: r.size}, bufferSize)
-	if err := r.readAny(); ctx.Err() == nil {
+	if err := r.readAny(&source{ctx: ctx, job: r.job, file: file, size: r.size}); ctx.Err() == nil {
 		return err
 	}
 	return ctx.Err()
@@ -88,7 +87,8 @@ func (r *reader) startsWith(magic string) bool {
 	return string(head) == magic
 }
 
-func (r *reader) readAny() error {
+func (r *reader) readAny(in io.Reader) error {
+	r.in = bufio.NewReaderSize(in, bufferSize)
 	if r.startsWith("\x1f\x8b") {
 		unpacked, err := gzip.NewReader(r.in)
 		if err != nil {
