@@ -144,7 +144,9 @@ def measure(task: Task, s: Settings, rounds: int) -> list[list[str]]:
     rates = {name: task.words * s.epochs / min(trained.seconds for trained in runs[name]) for name in sides}
     aucs = {name: f"{task.auc(runs[name][-1].vectors()):.3f}" for name in sides}
     own = [f"`{s.method}`", str(s.width), str(s.epochs), f"{rates['tameez']:,.0f}", aucs["tameez"]]
-    beside = [[name, f"{rates[name]:,.0f}", aucs[name], f"**{rates['tameez'] / rates[name]:.1f}x**"] for name in PEERS[s.method]]
+    beside = [
+        [name, f"{rates[name]:,.0f}", aucs[name], f"**{rates['tameez'] / rates[name]:.1f}x**"] for name in PEERS[s.method]
+    ]
     return [own + cells for cells in beside or [[""] * 4]]
 
 

@@ -117,6 +117,9 @@ func (r *reader) readAny(in io.Reader) error {
 		return errors.New("is empty; " + formats)
 	}
 	first, rest, _ := bytes.Cut(start, []byte("\n"))
+	if len(rest) == 0 && bytes.ContainsRune(bytes.TrimSpace(first), '\r') && !bytes.ContainsFunc(first, isControl) {
+		return errors.New("its lines end in carriage returns alone; save it with LF or CRLF line endings")
+	}
 	line := 1 + bytes.Count(head[:len(head)-len(start)], []byte("\n"))
 	if found, err := r.readHeader(first); err != nil {
 		return fmt.Errorf("line %d: %w", line, err)

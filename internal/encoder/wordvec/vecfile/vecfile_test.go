@@ -128,6 +128,7 @@ func TestDamageIsNamed(t *testing.T) {
 		{"2000000000 3\n" + rows, "line 4: the file ends after 3 words, but its header gives 2000000000"},
 		{"3 99999999999999999999\n" + rows, "line 1: the header gives 3 words of"},
 		{" \n", "is empty"},
+		{strings.ReplaceAll(rows, "\n", "\r"), "its lines end in carriage returns alone"},
 		{"text,label\nhello there,1\n", "line 1: this is neither a header nor a word and its values"},
 		{"the 5012\nof 3001\n", "these are not word vectors"},
 		{"we met 3 of them\n", "these are not word vectors"},
