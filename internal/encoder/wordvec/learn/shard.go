@@ -63,9 +63,9 @@ func (s *shard) thin() {
 	s.kept, s.ends = s.kept[:0], s.ends[:0]
 	random, odds := s.random, s.odds
 	for _, text := range s.spans {
-		count := len(s.kept)
-		kept := append(s.kept, s.Words[text.from:text.to]...)
-		for _, word := range kept[count:] {
+		words, count := s.Words[text.from:text.to], len(s.kept)
+		kept := slices.Grow(s.kept, len(words))[:count+len(words)]
+		for _, word := range words {
 			if kept[count] = word; uint32(random.next()) <= odds[word].keep {
 				count++
 			}
