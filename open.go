@@ -3,9 +3,12 @@ package tameez
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/tameez/tameez/internal/catalog"
 	"github.com/tameez/tameez/internal/encoder/transformer"
+	"github.com/tameez/tameez/internal/encoder/words"
+	"github.com/tameez/tameez/internal/encoder/wordvec"
 	"github.com/tameez/tameez/internal/engine/cpu"
 	"github.com/tameez/tameez/internal/model"
 )
@@ -47,17 +50,25 @@ func Open(ctx context.Context, name string, o OpenOptions) (*Model, error) {
 
 // Embedder turns texts into vectors. It never changes, and is safe for concurrent use.
 type Embedder struct {
-	inner   model.Embedder
-	threads int
+	inner      model.Embedder
+	threads    int
+	neighbours func() (words.Neighbours, error)
 }
 
 // OpenEmbedder finds a model as [Open] does, and loads it to give vectors. A checkpoint needs no head for that.
+// It also takes a file of word2vec, GloVe or fastText, and a folder of vectors from "tameez pretrain".
 func OpenEmbedder(ctx context.Context, name string, o OpenOptions) (*Embedder, error) {
 	inner, err := catalog.OpenEmbedder(ctx, name, o.inner())
 	if err != nil {
 		return nil, err
 	}
-	return &Embedder{inner, o.Threads}, nil
+	return &Embedder{inner, o.Threads, sync.OnceValues(func() (words.Neighbours, error) {
+		known, err := catalog.AsWords(inner)
+		if err != nil {
+			return words.Neighbours{}, err
+		}
+		return known.Neighbours(context.WithoutCancel(ctx), o.Threads)
+	})}, nil
 }
 
 // Width is the number of values in each vector.
@@ -78,4 +89,17 @@ func (e *Embedder) Embed(ctx context.Context, texts []string) ([][]float32, erro
 		return nil, err
 	}
 	return slices.Collect(slices.Chunk(values, width)), nil
+}
+
+// Neighbour is a Word, with the cosine of its vector and another as its Similarity.
+type Neighbour = wordvec.Neighbour
+
+// Nearest gives up to so many of the words that are used like a text, the nearest first.
+// It needs word vectors, and gives none for a text that they know nothing of.
+func (e *Embedder) Nearest(ctx context.Context, text string, count int) ([]Neighbour, error) {
+	neighbours, err := e.neighbours()
+	if err != nil {
+		return nil, err
+	}
+	return neighbours.Nearest(ctx, text, count)
 }

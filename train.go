@@ -41,6 +41,8 @@ type TrainOptions struct {
 	From *Model
 	// Val is for choosing settings, and Test for the report. Without Val, the examples are split.
 	Val, Test []Example
+	// Unlabelled is more text, for a recipe that learns word vectors.
+	Unlabelled []string
 	// GroupBy names a field of Meta, such as an author, whose rows stay in one part of the split.
 	GroupBy string
 	// FeatureColumns names fields of Meta to learn from beside the text: numbers, times or categories.
@@ -55,15 +57,15 @@ type TrainOptions struct {
 	Seed  uint64
 	// Threads caps the cores in use, for training and for the model that it gives.
 	Threads int
-	// StateDir is a folder in which a transformer's run keeps its state until it succeeds.
+	// StateDir is a folder in which a network's run keeps its state until it succeeds.
 	// With Resume, the run that was broken off there goes on. Without one, it cannot.
 	StateDir string
 	Resume   bool
-	// Progress, if not nil, is told of each step of a transformer's training.
+	// Progress, if not nil, is told of each step of a network's training.
 	Progress func(Progress)
 }
 
-// Progress is how a transformer's training stands: the share that is Done, the Epoch, the
+// Progress is how a network's training stands: the share that is Done, the Epoch, the
 // recent Loss and TokensPerSecond, and a guess at the time Left.
 type Progress = model.Pulse
 
@@ -81,6 +83,9 @@ func Train(ctx context.Context, examples []Example, o TrainOptions) (*Model, Rep
 		Began:   time.Now(),
 	}
 	r.Pulse, o.Set = o.Progress, catalog.WithFeatureColumns(o.FeatureColumns, o.Set)
+	for _, text := range o.Unlabelled {
+		r.Unlabelled = append(r.Unlabelled, model.Comment{Text: text})
+	}
 	var err error
 	switch {
 	case o.From == nil:

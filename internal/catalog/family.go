@@ -17,13 +17,20 @@ type family struct {
 	load                func(Manifest, source, *normalize.Normalizer) (model.Predictor, error)
 	fit                 func(context.Context, Training, *normalize.Normalizer) (model.Predictor, []model.Trial, error)
 	// embed is nil for a family that gives no vectors.
-	embed func(Recipe, source, *normalize.Normalizer) (model.Embedder, error)
+	embed func(Recipe, source, *normalize.Normalizer) (savedEmbedder, error)
 }
 
 // families is the one place that lists the kinds of model.
-var families = []family{
-	{"ngram", "linear", validateNgramLinear, loadNgramLinear, fitNgramLinear, nil},
-	{"transformer", "neural", validateTransformerNeural, loadTransformerNeural, fitTransformerNeural, embedTransformer},
+var families []family
+
+func init() { // an embedding may be borrowed from a model, so the table leads back to itself
+	families = []family{
+		{"ngram", "linear", validateNgramLinear, loadNgramLinear, fitNgramLinear, nil},
+		{"transformer", "neural", validateTransformerNeural, loadTransformerNeural, fitTransformerNeural, embedTransformer},
+		{"vectors", "neural", validateVectorsNeural, loadVectorsNeural, fitVectorsNeural, embedWords},
+		denseFamily(meanOfWords, regression), denseFamily(meanOfWords, trees),
+		denseFamily(frozenTransformer, regression), denseFamily(frozenTransformer, trees),
+	}
 }
 
 func familyOf(r Recipe) (family, error) {

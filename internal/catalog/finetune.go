@@ -24,15 +24,8 @@ import (
 // fitTransformerNeural trains a checkpoint, writes it out, and gives it as a saved model is loaded.
 // It settles the recipe's transformer section.
 func fitTransformerNeural(ctx context.Context, t Training, text *normalize.Normalizer) (model.Predictor, []model.Trial, error) {
-	if t.Folder == nil {
-		var err error
-		if t.Folder, err = loop.OpenFolder("", false); err != nil {
-			return nil, nil, err
-		}
-		defer t.Folder.Close()
-	}
 	s := t.Recipe.Transformer
-	s.AddedTokens, s.Pairs = t.Recipe.addedTokens(), slices.ContainsFunc(t.Train.Comments, func(c model.Comment) bool { return c.Context != "" })
+	s.AddedTokens = t.Recipe.addedTokens()
 	if len(s.Harms) == 0 {
 		s.Harms = dataset.Harms(t.Task)
 	}
@@ -45,7 +38,9 @@ func fitTransformerNeural(ctx context.Context, t Training, text *normalize.Norma
 		return nil, nil, err
 	}
 	debug.FreeOSMemory() // the trainer's
-	predictor, err := t.loadGuarded(ctx, trained, text)
+	predictor, err := t.loadGuarded(ctx, func() (model.Predictor, error) {
+		return loadTransformerNeural(Manifest{Task: t.Task, Recipe: t.Recipe}, trained, text)
+	})
 	return predictor, history, err
 }
 
@@ -140,7 +135,7 @@ func (t Training) tune(ctx context.Context, first start, p preparer) (source, []
 	settled := tuning.Settings()
 	settled.Precision = t.Recipe.Transformer.Precision // left open for the guard
 	*t.Recipe.Transformer = settled
-	t.tellOfLong(long)
+	t.tellOfLong(long, settled.Window, "transformer.window")
 	best, history, err := fitting.Fit(ctx)
 	if err != nil {
 		return source{}, nil, err
@@ -148,11 +143,11 @@ func (t Training) tune(ctx context.Context, first start, p preparer) (source, []
 	return trained, history, tuning.Write(best)
 }
 
-func (t Training) tellOfLong(long int) {
+func (t Training) tellOfLong(long, window int, setting string) {
 	const many = 0.1
-	line := fmt.Sprintf("training reads only the first %d tokens of %s", t.Recipe.Transformer.Window, dataset.Count(long, "longer row"))
+	line := fmt.Sprintf("training reads only the first %d tokens of %s", window, dataset.Count(long, "longer row"))
 	if float64(long) > many*float64(t.Train.Len()) {
-		t.Caution(line + "; raise transformer.window if their labels may rest on what follows")
+		t.Caution(line + "; raise " + setting + " if their labels may rest on what follows")
 	} else if long > 0 {
 		t.Tell(line)
 	}
@@ -161,7 +156,7 @@ func (t Training) tellOfLong(long int) {
 // afterwards counts the guard, the calibration and the caller's own scoring.
 func (t Training) afterwards(bytes int64) neural.Work {
 	work := neural.Work{Rows: t.Val.Len() + t.ScoredLater, Loads: 1, Bytes: bytes}
-	if t.Recipe.Transformer.Precision == "" {
+	if *t.Recipe.precision() == "" {
 		work.Rows, work.Loads = work.Rows+min(t.Val.Len(), neural.CheckRows), 3
 	}
 	return work

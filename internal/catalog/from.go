@@ -18,6 +18,9 @@ func (m *Model) NextRecipe(sets []string) (Recipe, error) {
 		s.Harms, s.Precision = nil, r.Train.Precision
 		s.Window, s.AskedWindow = cmp.Or(s.AskedWindow, s.Window), 0
 	}
+	if s := r.Vectors; s != nil {
+		s.Harms, s.Precision = nil, r.Train.Precision
+	}
 	if err := recipe.Set(&r, sets); err != nil {
 		return r, err
 	}
@@ -31,6 +34,8 @@ func canGoOn(from, next Recipe) error {
 		return errors.New("a model that goes on from another keeps its text steps and its encoder's settings")
 	case from.Transformer != nil:
 		return checkGoingOn(from, next)
+	case from.Vectors != nil && (from.Vectors.Settings != next.Vectors.Settings || from.Vectors.From != next.Vectors.From):
+		return errors.New("a model that goes on from another starts from that one's vectors, so the settings that made them cannot change")
 	}
 	return nil
 }

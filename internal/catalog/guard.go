@@ -8,19 +8,19 @@ import (
 	"github.com/tameez/tameez/internal/classifier/neural"
 	"github.com/tameez/tameez/internal/engine/cpu"
 	"github.com/tameez/tameez/internal/model"
-	"github.com/tameez/tameez/internal/text/normalize"
 	"github.com/tameez/tameez/internal/train"
 )
 
-// loadGuarded loads a newly trained transformer. Unless the recipe names a precision, that is
+// loadGuarded loads a newly trained network, in the precision that the recipe then names.
+// Unless the recipe names a precision, that is
 // int8 only if this model loses next to nothing by it.
-func (t Training) loadGuarded(ctx context.Context, trained source, text *normalize.Normalizer) (model.Predictor, error) {
+func (t Training) loadGuarded(ctx context.Context, open func() (model.Predictor, error)) (model.Predictor, error) {
 	load := func(precision cpu.Precision) (model.Predictor, error) {
 		debug.FreeOSMemory() // so that two copies are never held
-		t.Recipe.Transformer.Precision = precision
-		return loadTransformerNeural(Manifest{Task: t.Task, Recipe: t.Recipe}, trained, text)
+		*t.Recipe.precision() = precision
+		return open()
 	}
-	if asked := t.Recipe.Transformer.Precision; asked != "" {
+	if asked := *t.Recipe.precision(); asked != "" {
 		return load(asked)
 	}
 	val := neural.Sample(t.Val, neural.CheckRows)

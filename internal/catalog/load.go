@@ -20,6 +20,7 @@ const formatVersion = 1
 const (
 	manifestFile = "model.json"
 	weightsFile  = "weights.safetensors"
+	vectorsFile  = "vectors.safetensors"
 	lexiconFile  = "lexicon.txt"
 	historyFile  = "history.json"
 	seenFile     = "seen.safetensors"
@@ -36,6 +37,14 @@ const (
 
 func damaged(cause error) error {
 	return fmt.Errorf("the model is damaged (%w): restore it from a copy, or make it again", cause)
+}
+
+// damagedFile passes on a nil cause.
+func damagedFile(name string, cause error) error {
+	if cause == nil {
+		return nil
+	}
+	return damaged(fmt.Errorf("%s: %w", name, cause))
 }
 
 func readManifest(folder fs.FS) (Manifest, error) {
@@ -60,10 +69,7 @@ func readManifest(folder fs.FS) (Manifest, error) {
 			err = cmp.Or(m.Decision.Validate(m.Task), m.Calibration.Validate(m.Task), m.Recipe.Validate())
 		}
 	}
-	if err != nil {
-		return m, damaged(fmt.Errorf("%s: %w", manifestFile, err))
-	}
-	return m, nil
+	return m, damagedFile(manifestFile, err)
 }
 
 // read takes in the files that every model folder has, and gives the predictor's.

@@ -161,21 +161,35 @@ func (m *Model) WithWords(terms []lexicon.Term, allow []string) (*Model, error) 
 	if len(terms)+len(allow) == 0 {
 		return m, nil
 	}
-	if m.Recipe.Transformer != nil && !m.Recipe.Text.Undisguise {
-		return nil, errors.New("a transformer reads no word lists, so --lexicon and --allow would change no score: " +
+	if m.Recipe.Ngram == nil && !m.Recipe.Text.Undisguise {
+		return nil, errors.New("this model reads no word lists, so --lexicon and --allow would change no score: " +
 			"leave them out, and find listed words with \"tameez normalize\"")
 	}
 	changed := *m
 	changed.lexicon = m.lexicon.With(terms, allow)
-	if t, ok := m.predictor.(*transformerNeural); ok { // only its text steps change
+	if m.Recipe.Transformer != nil { // only its text steps change
 		changed.text = normalize.New(m.Recipe.Text, changed.lexicon)
-		changed.predictor = &transformerNeural{t.Classifier, preparer{changed.text, t.pairs}, t.opened}
+		changed.predictor = withText(m.predictor, changed.text)
 		return &changed, nil
 	}
 	if err := changed.assemble(source{files: m.predictor.Files()}); err != nil {
 		return nil, err
 	}
 	return &changed, nil
+}
+
+// withText copies a predictor that has a transformer, which is too large to load again.
+func withText(p model.Predictor, text *normalize.Normalizer) model.Predictor {
+	if tuned, ok := p.(*transformerNeural); ok {
+		changed := *tuned
+		changed.text = text
+		return &changed
+	}
+	changed := *p.(*dense)
+	e := changed.encoder.(transformerEmbedder)
+	e.text = text
+	changed.encoder = e
+	return &changed
 }
 
 // assemble builds what follows from the manifest, the lexicon and the predictor's files.

@@ -3,8 +3,6 @@ package catalog
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 	"sync/atomic"
 
@@ -15,7 +13,6 @@ import (
 	"github.com/tameez/tameez/internal/model"
 	"github.com/tameez/tameez/internal/parallel"
 	"github.com/tameez/tameez/internal/text/normalize"
-	"github.com/tameez/tameez/internal/train/loop"
 )
 
 // ngramLinear is a linear classifier on n-grams and, if meta is not nil, feature columns.
@@ -26,15 +23,7 @@ type ngramLinear struct {
 	rest linear.Weights
 }
 
-func validateNgramLinear(r Recipe) error {
-	if r.Ngram == nil || r.Linear == nil {
-		return errors.New("the recipe needs an ngram and a linear section")
-	}
-	if r.Transformer != nil || r.Neural != nil || r.Train.BestBy != "" || r.Train.Settings != (loop.Settings{}) {
-		return errors.New("the settings of a neural network do not apply to an n-gram model: leave them out, or choose a recipe such as minilm")
-	}
-	return cmp.Or(r.Ngram.Validate(), r.Linear.Validate())
-}
+func validateNgramLinear(r Recipe) error { return cmp.Or(r.Ngram.Validate(), r.Linear.Validate()) }
 
 func fitNgramLinear(ctx context.Context, t Training, text *normalize.Normalizer) (model.Predictor, []model.Trial, error) {
 	encoder := ngram.New(text, *t.Recipe.Ngram)
@@ -77,7 +66,7 @@ func loadNgramLinear(m Manifest, from source, text *normalize.Normalizer) (model
 		err = tensors.Done()
 	}
 	if err != nil {
-		return nil, damaged(fmt.Errorf("%s: %w", weightsFile, err))
+		return nil, damagedFile(weightsFile, err)
 	}
 	return n, nil
 }

@@ -46,8 +46,12 @@ func Open(ctx context.Context, name string, o Options) (*Model, error) {
 	return open(ctx, name, o, origin.model)
 }
 
-// OpenEmbedder finds a model as Open does, and loads it to give vectors.
+// OpenEmbedder finds a model as Open does, and loads it to give vectors. It also takes a file
+// of word vectors, and the folder of an embedding.
 func OpenEmbedder(ctx context.Context, name string, o Options) (model.Embedder, error) {
+	if info, err := os.Stat(name); err == nil && !info.IsDir() {
+		return fileEmbedder(ctx, name, o)
+	}
 	return open(ctx, name, o, origin.embedder)
 }
 
@@ -185,6 +189,8 @@ func (from origin) isCheckpoint() bool {
 func (from origin) model(o Options) (*Model, error) {
 	if from.isCheckpoint() {
 		return from.pretrained(o)
+	} else if from.isEmbedding() {
+		return nil, errors.New("it is an embedding, which gives no scores: train a model on it with --set vectors.from, or use \"tameez embed\"")
 	}
 	manifest, err := from.manifest(o)
 	if err != nil {
@@ -210,13 +216,16 @@ func (from origin) embedder(o Options) (model.Embedder, error) {
 		}
 		return embedTransformer(from.recipe(o), source{checkpoint: from.FS, base: files.Base, threads: o.Threads}, normalize.New(noSteps, nil))
 	}
+	if from.isEmbedding() {
+		return from.savedEmbedding(o)
+	}
 	manifest, err := from.manifest(o)
 	if err != nil {
 		return nil, err
 	}
 	f, _ := familyOf(manifest.Recipe) // the manifest is valid
 	if f.embed == nil {
-		return nil, fmt.Errorf("a model with the encoder %s gives no vectors: use a checkpoint, such as one of sentence-transformers", f.encoder)
+		return nil, fmt.Errorf("a model with the encoder %s gives no vectors: use one with word vectors, such as fasttext-gbdt, or a checkpoint of sentence-transformers", f.encoder)
 	}
 	m := &Model{Manifest: manifest}
 	stored, err := m.read(from.FS)
@@ -236,8 +245,17 @@ func (from origin) manifest(o Options) (Manifest, error) {
 		err = errors.New("the classes of a saved model are settled, so --positive and --harmless do not apply: give them when it is made")
 	case settings != nil:
 		*settings = o.over(*settings)
-	case o.Precision != "" || o.LongText != "" || o.Window != 0:
-		err = errors.New("the model is no transformer, so --precision, --long-text and --window do not apply: leave them out")
+	case m.Recipe.precision() != nil && o.LongText == "" && o.Window == 0:
+		*m.Recipe.precision() = cmp.Or(o.Precision, *m.Recipe.precision())
+	default:
+		err = o.refuseNetworkOptions()
 	}
 	return m, err
+}
+
+func (o Options) refuseNetworkOptions() error {
+	if o.Precision != "" || o.LongText != "" || o.Window != 0 {
+		return errors.New("the model is no transformer, so --precision, --long-text and --window do not apply: leave them out")
+	}
+	return nil
 }

@@ -33,8 +33,8 @@ func (from origin) parts(o Options) (p Parts, err error) {
 	if p.Manifest, err = from.manifest(o); err != nil {
 		return p, err
 	}
-	if p.Recipe.Transformer == nil {
-		return p, errors.New("it is an n-gram model, which only tameez can run: for one that can be exported, train a transformer, as with --recipe minilm")
+	if p.Recipe.Transformer == nil || p.Recipe.Classifier != "neural" {
+		return p, errors.New("it is no fine-tuned transformer, so only tameez can run it: for one that can be exported, train a transformer, as with --recipe minilm")
 	}
 	stored, err := p.source(from.FS)
 	if err != nil {

@@ -23,13 +23,15 @@ import (
 )
 
 // PretrainingRecipe is a recipe with a transformer, a schedule for masked-language training in
-// place of its method and schedule, which are for labels, and then each key=value of sets.
+// place of its method and schedule, which are for labels, and then each key=value of sets. A recipe with vectors stays as it is.
 func PretrainingRecipe(nameOrFile string, sets []string) (r Recipe, err error) {
 	if err := recipe.Resolve(&r, recipes.Book, nameOrFile, nil); err != nil {
 		return r, err
 	}
-	if r.Transformer == nil {
-		return r, fmt.Errorf("the recipe %s has no transformer to pretrain: choose one such as xlmr", nameOrFile)
+	if r.Vectors != nil {
+		return ResolveRecipe(nameOrFile, sets)
+	} else if r.Neural == nil {
+		return r, fmt.Errorf("the recipe %s has nothing to pretrain: choose one such as xlmr or fasttext-gbdt", nameOrFile)
 	}
 	r, err = ResolveRecipe(nameOrFile, append([]string{
 		"transformer={long_text: windows, covers: 0, frozen_layers: 0, adapter: {rank: 0}, quantise: none}",
@@ -67,16 +69,18 @@ type pretrainingRecord struct {
 
 // CheckPretrainingTarget reports why a checkpoint must not be saved as dir.
 func CheckPretrainingTarget(dir string) error {
-	return checkTarget(dir, `a checkpoint from "tameez pretrain"`, func(folder fs.FS) (record pretrainingRecord, err error) {
-		data, err := fs.ReadFile(folder, pretrainingFile)
-		if err == nil {
-			err = json.Unmarshal(data, &record)
-		}
-		if err == nil && len(record.Checksums) == 0 {
-			err = fs.ErrInvalid
-		}
-		return record, err
-	})
+	return checkTarget(dir, `a checkpoint or an embedding from "tameez pretrain"`, readPretraining)
+}
+
+func readPretraining(folder fs.FS) (record pretrainingRecord, err error) {
+	data, err := fs.ReadFile(folder, pretrainingFile)
+	if err == nil {
+		err = json.Unmarshal(data, &record)
+	}
+	if err == nil && len(record.Checksums) == 0 {
+		err = fs.ErrInvalid
+	}
+	return record, err
 }
 
 func (record pretrainingRecord) owns(file string) bool {
@@ -144,14 +148,21 @@ func (record pretrainingRecord) save(checkpoint fs.FS, dir string) error {
 		return err
 	}
 	files := model.Files{}
-	record.Checksums = map[string]string{}
 	for _, entry := range entries {
 		file, err := mapped.Open(checkpoint, entry.Name())
 		if err != nil {
 			return err
 		}
 		defer runtime.KeepAlive(file)
-		files[entry.Name()], record.Checksums[entry.Name()] = file.Bytes(), checksum(file.Bytes())
+		files[entry.Name()] = file.Bytes()
+	}
+	return record.saveFiles(files, dir)
+}
+
+func (record pretrainingRecord) saveFiles(files model.Files, dir string) (err error) {
+	record.Checksums = map[string]string{}
+	for name, data := range files {
+		record.Checksums[name] = checksum(data)
 	}
 	if files[pretrainingFile], err = json.MarshalIndent(record, "", "  "); err != nil {
 		return err

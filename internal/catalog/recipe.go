@@ -3,18 +3,22 @@ package catalog
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 
+	"github.com/tameez/tameez/internal/classifier/gbdt"
 	"github.com/tameez/tameez/internal/classifier/linear"
 	"github.com/tameez/tameez/internal/classifier/neural"
 	"github.com/tameez/tameez/internal/encoder/meta"
 	"github.com/tameez/tameez/internal/encoder/ngram"
 	"github.com/tameez/tameez/internal/encoder/transformer"
+	"github.com/tameez/tameez/internal/encoder/words"
 	"github.com/tameez/tameez/internal/engine/cpu"
 	"github.com/tameez/tameez/internal/model/recipe"
 	"github.com/tameez/tameez/internal/text/normalize"
 	"github.com/tameez/tameez/internal/train"
+	"github.com/tameez/tameez/internal/train/loop"
 	"github.com/tameez/tameez/recipes"
 )
 
@@ -32,7 +36,9 @@ type Recipe struct {
 	Ngram       *ngram.Settings       `yaml:"ngram,omitempty" json:"ngram,omitempty"`
 	Transformer *transformer.Settings `yaml:"transformer,omitempty" json:"transformer,omitempty"`
 	Meta        *meta.Settings        `yaml:"meta,omitempty" json:"meta,omitempty"`
+	Vectors     *words.Settings       `yaml:"vectors,omitempty" json:"vectors,omitempty"`
 	Linear      *linear.Settings      `yaml:"linear,omitempty" json:"linear,omitempty"`
+	GBDT        *gbdt.Settings        `yaml:"gbdt,omitempty" json:"gbdt,omitempty"`
 	Neural      *neural.Settings      `yaml:"neural,omitempty" json:"neural,omitempty"`
 	Train       train.Settings        `yaml:"train" json:"train"`
 }
@@ -50,16 +56,40 @@ func ResolveRecipe(nameOrFile string, sets []string) (Recipe, error) {
 }
 
 // Resumable reports whether a run of the recipe is long enough to keep its state.
-func (r Recipe) Resumable() bool { return r.Neural != nil }
+func (r Recipe) Resumable() bool {
+	return r.Neural != nil || r.Vectors != nil && r.Vectors.TrainsANetwork()
+}
 
-// SetPrecision has a transformer score in a precision, and train in it too unless it is int8.
-func (r *Recipe) SetPrecision(precision cpu.Precision) {
-	if precision == "" || r.Transformer == nil {
-		return
+// precision is the setting of what a network scores in, or nil if the model has no such choice.
+func (r Recipe) precision() *cpu.Precision {
+	switch {
+	case r.Transformer != nil:
+		return &r.Transformer.Precision
+	case r.Neural != nil:
+		return &r.Vectors.Precision
 	}
-	if r.Transformer.Precision = precision; precision != cpu.Int8 {
+	return nil
+}
+
+// pairs is the record of whether a model with a transformer or vectors reads context.
+func (r Recipe) pairs() *bool {
+	if r.Transformer != nil {
+		return &r.Transformer.Pairs
+	}
+	return &r.Vectors.Pairs
+}
+
+// SetPrecision has a network score in a precision, and train in it too unless it is int8. "" changes nothing.
+func (r *Recipe) SetPrecision(precision cpu.Precision) error {
+	if precision == "" {
+		return nil
+	} else if r.precision() == nil {
+		return errors.New("--precision applies only to a neural network: leave it out, or choose a recipe such as minilm")
+	}
+	if *r.precision() = precision; precision != cpu.Int8 && r.Neural != nil {
 		r.Train.Precision = precision
 	}
+	return nil
 }
 
 // clone shares no section with r.
@@ -83,5 +113,34 @@ func (r Recipe) Validate() error {
 	if err := r.Text.Validate(); err != nil {
 		return fmt.Errorf("text: %w", err)
 	}
+	if err := r.validateSections(); err != nil {
+		return err
+	}
 	return cmp.Or(f.validate(r), r.validateMeta(), r.Train.Validate())
+}
+
+// validateSections wants the settings of the recipe's encoder and classifier, and of no other.
+func (r Recipe) validateSections() error {
+	asItCame := r.Encoder == "transformer" && r.Classifier == "neural" && r.Neural == nil
+	for _, section := range []struct {
+		name  string
+		given bool
+	}{
+		{"ngram", r.Ngram != nil}, {"transformer", r.Transformer != nil}, {"vectors", r.Vectors != nil},
+		{"linear", r.Linear != nil}, {"gbdt", r.GBDT != nil}, {"neural", r.Neural != nil || asItCame},
+	} {
+		switch used := section.name == r.Encoder || section.name == r.Classifier; {
+		case used && !section.given:
+			return fmt.Errorf("the recipe needs a %s section: base it on one that has it, from \"tameez recipes\"", section.name)
+		case section.given && !used:
+			return fmt.Errorf("the %s settings do not apply to the encoder %s with the classifier %s: leave them out, or choose another recipe", section.name, r.Encoder, r.Classifier)
+		}
+	}
+	switch {
+	case r.Classifier != "neural" && (r.Train.BestBy != "" || r.Train.Settings != loop.Settings{}):
+		return fmt.Errorf("the settings of a neural network do not apply to the classifier %s: leave them out, or choose a recipe such as minilm", r.Classifier)
+	case r.Ngram == nil && r.Train.Folds > 1:
+		return errors.New("train.folds applies only to an n-gram model")
+	}
+	return nil
 }

@@ -17,6 +17,8 @@ type Training struct {
 	model.Job
 	Recipe     Recipe
 	Train, Val model.Examples
+	// Unlabelled is more text for an embedding to learn from.
+	Unlabelled []model.Comment
 	Lexicon    *lexicon.Lexicon
 	// Shuffled says that Train and Val are random parts of one set, so either may stand in for the other.
 	Shuffled bool
@@ -42,8 +44,15 @@ func Train(ctx context.Context, t Training) (*Model, error) {
 	if t.ClassWeights, err = t.Recipe.Train.Weights(t.Task, t.Train); err != nil {
 		return nil, err
 	}
-	if t.Recipe.Transformer != nil {
+	if t.Recipe.Ngram == nil {
 		t.Recipe = t.Recipe.clone() // training settles it
+		*t.Recipe.pairs() = slices.ContainsFunc(t.Train.Comments, func(c model.Comment) bool { return c.Context != "" })
+	}
+	if t.Folder == nil && t.Recipe.Resumable() {
+		if t.Folder, err = loop.OpenFolder("", false); err != nil {
+			return nil, err
+		}
+		defer t.Folder.Close()
 	}
 	m := &Model{
 		Manifest: Manifest{Format: formatVersion, Task: t.Task, Recipe: t.Recipe, Seed: t.Seed,

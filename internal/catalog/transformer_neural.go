@@ -19,22 +19,16 @@ import (
 type transformerNeural struct {
 	*transformer.Classifier
 	preparer
-	opened map[string]*mapped.File
+	checkpointFiles
 }
 
 func validateTransformerNeural(r Recipe) error {
-	switch {
-	case r.Transformer == nil:
-		return errors.New("the recipe needs a transformer section: base it on one such as xlmr")
-	case r.Ngram != nil || r.Linear != nil:
-		return errors.New("the ngram and linear settings do not apply to a transformer")
-	case r.Train.Folds > 1:
-		return errors.New("train.folds does not apply to a transformer")
-	}
 	if err := r.Transformer.Validate(); err != nil {
 		return fmt.Errorf("transformer: %w", err)
 	}
 	switch {
+	case r.Neural != nil && (r.Neural.Head == neural.Dual || r.Neural.Head == neural.Transformer):
+		return fmt.Errorf("the head %s is for the encoder vectors: choose another, or a recipe such as bilstm-dual", r.Neural.Head)
 	case r.Neural != nil:
 		return cmp.Or(r.Neural.Validate(), r.Train.ValidateLoop())
 	case r.Text != noSteps:
@@ -53,12 +47,8 @@ func (r Recipe) head() transformer.Head {
 
 // loadTransformerNeural also settles the recipe, so that a saved copy depends on no default.
 func loadTransformerNeural(m Manifest, from source, text *normalize.Normalizer) (model.Predictor, error) {
-	t := &transformerNeural{preparer: preparer{text, m.Recipe.Neural == nil || m.Recipe.Transformer.Pairs}, opened: map[string]*mapped.File{}}
-	from.checkpoint = recorder{from.checkpoint, checkpointFolder, t.opened}
-	if from.base != nil {
-		from.base = recorder{from.base, baseFolder, t.opened}
-	}
-	files, err := from.transformer(m.Recipe)
+	t := &transformerNeural{preparer: preparer{text, m.Recipe.Neural == nil || m.Recipe.Transformer.Pairs}, checkpointFiles: checkpointFiles{}}
+	files, err := t.record(from).transformer(m.Recipe)
 	if err != nil {
 		return nil, err
 	}
@@ -73,34 +63,23 @@ func (t *transformerNeural) Logits(ctx context.Context, comments []model.Comment
 	return t.Classifier.Logits(ctx, t.prepare(comments, threads), out, threads)
 }
 
-// Files gives the checkpoint's files as they are mapped, so they last only as long as t is reachable.
-func (t *transformerNeural) Files() model.Files {
+// checkpointFiles holds those that a transformer has opened, by their names in a model's folder.
+type checkpointFiles map[string]*mapped.File
+
+func (c checkpointFiles) record(from source) source {
+	if from.checkpoint = (recorder{from.checkpoint, checkpointFolder, c}); from.base != nil {
+		from.base = recorder{from.base, baseFolder, c}
+	}
+	return from
+}
+
+// Files gives them as they are mapped, so they last only as long as c is reachable.
+func (c checkpointFiles) Files() model.Files {
 	files := model.Files{}
-	for name, file := range t.opened {
+	for name, file := range c {
 		files[name] = file.Bytes()
 	}
 	return files
-}
-
-type transformerEmbedder struct {
-	*transformer.Embedder
-	preparer
-}
-
-func embedTransformer(r Recipe, from source, text *normalize.Normalizer) (model.Embedder, error) {
-	files, err := from.transformer(r)
-	if err != nil {
-		return nil, err
-	}
-	e, err := transformer.LoadEmbedder(files, *r.Transformer, from.threads)
-	if err != nil {
-		return nil, err
-	}
-	return transformerEmbedder{e, preparer{text: text}}, nil
-}
-
-func (e transformerEmbedder) Embed(ctx context.Context, comments []model.Comment, out []float32, threads int) error {
-	return e.Embedder.Embed(ctx, e.prepare(comments, threads), out, threads)
 }
 
 // transformer finds a transformer's files. An adapter's base is a copy that the model holds, or else on the hub.

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -17,19 +18,25 @@ import (
 func (a *app) embedCommand() *cobra.Command {
 	rows := rowFlags{usualFormat: "jsonl"}
 	var chosen openFlags
+	var nearest int
 	command := &cobra.Command{
 		Use:   "embed FILE|- or -t TEXT --model DIR|HUB-ID",
-		Short: "Turn comments into vectors",
+		Short: "Turn comments into vectors, or find the words that are used like one",
 		Long: `Turn comments into vectors, one line of output for each row, in order.
-A sentence-transformers checkpoint gives its own vectors, and any other the mean of its tokens.`,
+A sentence-transformers checkpoint gives its own vectors, and any other the mean of its tokens.
+The model may also be one with word vectors, a folder from "tameez pretrain", or a file of word2vec, GloVe or fastText.`,
 		Example: `  tameez embed -t "tu bilkul gadha hai" --model sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
-  tameez embed comments.csv --model ./encoder --keep id --output vectors.jsonl`,
+  tameez embed comments.csv --model ./encoder --keep id --output vectors.jsonl
+  tameez embed -t kutta --model vectors --nearest 10 --format table`,
 		RunE: a.run(func(ctx context.Context, args []string) error {
 			if err := rows.check(args); err != nil {
 				return usage(err)
 			}
 			if chosen.name == "" {
 				return usage(errors.New("embed needs --model, such as sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"))
+			}
+			if nearest < 0 || nearest > mostNeighbours {
+				return usage(fmt.Errorf("--nearest takes from 1 to %d", mostNeighbours))
 			}
 			o, err := a.openOptions(&chosen)
 			if err != nil {
@@ -41,6 +48,9 @@ A sentence-transformers checkpoint gives its own vectors, and any other the mean
 			}
 			if rows.Want.Context != nil {
 				a.warn("a vector stands for the text alone, so context is not read")
+			}
+			if nearest > 0 {
+				return a.answerNearest(ctx, &rows, args, e, nearest)
 			}
 			answer := &embedder{Embedder: e}
 			if err := a.answerRows(ctx, &rows, args, nil, answer); err != nil {
@@ -55,6 +65,7 @@ A sentence-transformers checkpoint gives its own vectors, and any other the mean
 	flags := flagsOf(command)
 	rows.declareFirst(flags)
 	chosen.declare(flags, "")
+	flags.IntVar(&nearest, "nearest", 0, "in place of its vector, give each row this `NUMBER` of the nearest words")
 	rows.declare(flags)
 	return command
 }

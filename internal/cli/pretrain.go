@@ -33,11 +33,13 @@ func (a *app) pretrainCommand() *cobra.Command {
 	var f pretrainFlags
 	command := &cobra.Command{
 		Use:   "pretrain FILE... --out DIR",
-		Short: "Adapt a transformer to unlabelled comments",
+		Short: "Learn word vectors from unlabelled comments, or adapt a transformer to them",
 		Long: `Go on with a checkpoint's masked-language training on your own comments, which need no labels.
-The result is a Hugging Face checkpoint, for "tameez train" to start from.`,
+The result is a Hugging Face checkpoint, for "tameez train" to start from.
+With a recipe that has word vectors, it learns those, for "tameez embed" and "tameez train".`,
 		Example: `  tameez pretrain comments.csv --out adapted
-  tameez pretrain comments.csv --recipe minilm --set train.max_time=1h --out adapted`,
+  tameez pretrain comments.csv --recipe minilm --set train.max_time=1h --out adapted
+  tameez pretrain comments.csv --recipe fasttext-gbdt --out vectors`,
 		Args: func(command *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				return errors.New("pretrain needs a FILE of comments")
@@ -47,9 +49,9 @@ The result is a Hugging Face checkpoint, for "tameez train" to start from.`,
 		RunE: a.run(func(ctx context.Context, args []string) error { return a.pretrain(ctx, &f, args) }),
 	}
 	flags := flagsOf(command)
-	flags.StringVar(&f.request.Out, "out", "", "the `DIR` to save the checkpoint as; it may replace another from this command, and nothing else")
+	flags.StringVar(&f.request.Out, "out", "", "the `DIR` to save the result as; it may replace another from this command, and nothing else")
 	f.recipe.declare(flags)
-	flags.Lookup("recipe").Usage = "the `NAME` or FILE.yaml of the recipe that gives the checkpoint and the text steps (default " + pretrainingRecipe + ")"
+	flags.Lookup("recipe").Usage = "the `NAME` or FILE.yaml of the recipe that gives the checkpoint or the vectors, and the text steps (default " + pretrainingRecipe + ")"
 	flags.BoolVar(&f.resume, "resume", false, "go on with a run that was broken off; repeat the rest of its command")
 	f.precision.options = []string{string(cpu.BFloat16), string(cpu.Float32)}
 	flags.Var(&f.precision, "precision", "the numbers to multiply in (default by the processor)")
@@ -74,7 +76,9 @@ func (a *app) pretrain(ctx context.Context, f *pretrainFlags, files []string) (e
 	if err := catalog.CheckPretrainingTarget(r.Out); err != nil {
 		return err
 	}
-	r.Recipe.SetPrecision(cpu.Precision(f.precision.value))
+	if err := r.Recipe.SetPrecision(cpu.Precision(f.precision.value)); err != nil {
+		return usage(err)
+	}
 	r.Threads, r.Voice, r.Began = a.threads, a.voice(), a.began
 	return a.resumably(ctx, r.Out, f.resume, func(folder *loop.Folder) error {
 		r.Folder = folder
@@ -86,6 +90,9 @@ func (a *app) pretrainAndReport(ctx context.Context, f *pretrainFlags, files []s
 	r := &f.request
 	if r.Data, err = a.load(ctx, files, f.Options); err != nil {
 		return err
+	}
+	if r.Recipe.Vectors != nil {
+		return a.pretrainVectors(ctx, f)
 	}
 	before, after, err := workflow.Pretrain(ctx, *r)
 	if err != nil {
@@ -99,12 +106,25 @@ after           %7.3f  %8.3f
 
 Next:
   %s
-`, before.ValLoss, before.ValAccuracy, after.ValLoss, after.ValAccuracy, f.nextCommand())
+`, before.ValLoss, before.ValAccuracy, after.ValLoss, after.ValAccuracy, f.nextCommand("transformer.checkpoint"))
 	return err
 }
 
-// nextCommand trains from the checkpoint, with every flag that decides what text it sees.
-func (f *pretrainFlags) nextCommand() string {
+func (a *app) pretrainVectors(ctx context.Context, f *pretrainFlags) error {
+	r := &f.request
+	e, err := workflow.PretrainEmbedding(ctx, *r)
+	if err != nil {
+		return err
+	}
+	r.Folder.Clear()
+	a.note(fmt.Sprintf("saved %s as %s after %s", e, r.Out, a.elapsed()))
+	_, err = fmt.Fprintf(a.stdout, "Next:\n  %s\n  %s\n",
+		shellLine("tameez", "embed", "-t", "WORD", "--nearest", "10", "--model", r.Out), f.nextCommand("vectors.from"))
+	return err
+}
+
+// nextCommand trains from the result, which a setting names, with every flag that decides what text it sees.
+func (f *pretrainFlags) nextCommand(setting string) string {
 	words := []string{"tameez", "train", "labelled.csv", "--recipe", f.recipe.name}
 	for _, set := range f.recipe.sets {
 		key, _, _ := strings.Cut(set, "=")
@@ -118,13 +138,18 @@ func (f *pretrainFlags) nextCommand() string {
 	for _, file := range f.words.allowLists {
 		words = append(words, "--allow", file)
 	}
-	plain, dir := regexp.MustCompile(`^[\w./=-]+$`), f.request.Out
-	if !plain.MatchString(dir) { // the value of --set is YAML
+	dir := f.request.Out
+	if !isPlainWord(dir) { // the value of --set is YAML
 		dir = strconv.Quote(dir)
 	}
-	words = append(words, "--set", "transformer.checkpoint="+dir, "--out", "model")
+	return shellLine(append(words, "--set", setting+"="+dir, "--out", "model")...)
+}
+
+func isPlainWord(word string) bool { return regexp.MustCompile(`^[\w./=-]+$`).MatchString(word) }
+
+func shellLine(words ...string) string {
 	for i, word := range words {
-		if !plain.MatchString(word) {
+		if !isPlainWord(word) {
 			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/tameez/tameez/internal/catalog"
 	"github.com/tameez/tameez/internal/engine/cpu"
 	"github.com/tameez/tameez/internal/model/dataset"
+	"github.com/tameez/tameez/internal/table"
 	"github.com/tameez/tameez/internal/train/loop"
 	"github.com/tameez/tameez/internal/workflow"
 )
@@ -22,6 +23,7 @@ type trainFlags struct {
 	words                       wordFlags
 	format                      *choice
 	precision                   choice
+	unlabelled                  []string
 	resume                      bool
 	tableFlags
 }
@@ -45,11 +47,12 @@ Without --val, the rows are split 80/10/10 for training, choosing settings and t
 	f.recipe.declare(flags)
 	f.recipe.declareFeatures(flags)
 	flags.StringVar(&f.from, "from", "", "go on from the model in `DIR`, or from builtin")
-	flags.BoolVar(&f.resume, "resume", false, "go on with a transformer's run that was broken off; repeat the rest of its command")
+	flags.BoolVar(&f.resume, "resume", false, "go on with a network's run that was broken off; repeat the rest of its command")
 	f.precision.options = precisions()
-	flags.Var(&f.precision, "precision", "the numbers that a transformer scores in and, but for int8, trains in (default int8 if it does no harm)")
+	flags.Var(&f.precision, "precision", "the numbers that a network scores in and, but for int8, trains in (default int8 if it does no harm)")
 	flags.StringVar(&f.val, "val", "", "a `FILE` to choose settings and thresholds on")
 	flags.StringVar(&f.test, "test", "", "a `FILE` to report on")
+	flags.StringArrayVar(&f.unlabelled, "unlabelled", nil, "a `FILE` of more comments, for word vectors to learn from; may be repeated")
 	flags.StringVar(&f.split, "split", "", "the `SHARES` of train/val/test (default 80/10/10)")
 	flags.Uint64Var(&f.request.Plan.Seed, "seed", 0, "the `NUMBER` that the split and any shuffling follow from")
 	flags.StringSliceVar(&f.Want.Group, "group-column", nil, "keep rows that share this `COLUMN`, such as an author, in one part")
@@ -144,10 +147,12 @@ func (a *app) settle(ctx context.Context, f *trainFlags) (err error) {
 	if r.Recipe, err = f.recipe.resolve(r.From); err != nil {
 		return err
 	}
-	if !r.Recipe.Resumable() && (f.resume || f.precision.value != "") {
-		return usage(errors.New("--resume and --precision apply only to a neural network: leave them out, or choose a recipe such as minilm"))
+	if !r.Recipe.Resumable() && f.resume {
+		return usage(errors.New("--resume applies only to a neural network: leave it out, or choose a recipe such as minilm"))
 	}
-	r.Recipe.SetPrecision(cpu.Precision(f.precision.value))
+	if err := r.Recipe.SetPrecision(cpu.Precision(f.precision.value)); err != nil {
+		return usage(err)
+	}
 	r.Terms, r.Allow, err = f.words.read(f.Encoding)
 	return err
 }
@@ -172,7 +177,12 @@ func (a *app) loadParts(ctx context.Context, f *trainFlags, files []string) (err
 	if r.Val, err = heldOut(f.val); err != nil {
 		return err
 	}
-	r.Test, err = heldOut(f.test)
+	if r.Test, err = heldOut(f.test); err != nil || f.unlabelled == nil {
+		return err
+	}
+	o.Want = table.Want{Text: o.Want.Text}
+	more, err := a.load(ctx, f.unlabelled, o)
+	r.Unlabelled = more.Comments()
 	return err
 }
 

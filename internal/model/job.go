@@ -66,8 +66,7 @@ func (j Job) LogitsOf(ctx context.Context, stage string, s Scorer, e Examples) (
 	logits := NewMatrix(e.Len(), e.Targets.Columns)
 	for from := 0; from < e.Len(); {
 		to := from + s.Cost().Step(e.Comments[from:])
-		part := Matrix{logits.Columns, logits.Data[from*logits.Columns : to*logits.Columns]}
-		if err := s.Logits(ctx, e.Comments[from:to], part, j.Threads); err != nil {
+		if err := s.Logits(ctx, e.Comments[from:to], logits.Range(from, to), j.Threads); err != nil {
 			return logits, err
 		}
 		from = to

@@ -19,6 +19,11 @@ func (m Matrix) Rows() int { return len(m.Data) / max(m.Columns, 1) }
 // Row is a view of one row.
 func (m Matrix) Row(i int) []float64 { return m.Data[i*m.Columns : (i+1)*m.Columns] }
 
+// Range is a view of some rows.
+func (m Matrix) Range(from, to int) Matrix {
+	return Matrix{m.Columns, m.Data[from*m.Columns : to*m.Columns]}
+}
+
 // At reads one cell.
 func (m Matrix) At(row, column int) float64 { return m.Data[row*m.Columns+column] }
 

@@ -2,6 +2,7 @@
 package parallel
 
 import (
+	"cmp"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -36,6 +37,16 @@ func For(threads, n, grain int, work func(from, to int)) {
 	}
 	drain()
 	helpers.Wait()
+}
+
+// Try is For for work that may fail. It gives the error of the first range that did.
+func Try(threads, n, grain int, work func(from, to int) error) error {
+	if n <= grain {
+		return work(0, n)
+	}
+	failures := make([]error, Ranges(n, grain))
+	For(threads, n, grain, func(from, to int) { failures[from/grain] = work(from, to) })
+	return cmp.Or(failures...)
 }
 
 // Ranges is the number of calls that For makes.

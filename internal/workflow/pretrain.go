@@ -32,16 +32,23 @@ type PretrainRequest struct {
 	Voice
 }
 
-// Pretrain adapts a recipe's checkpoint to some comments, saves it, and gives its marks on held-out ones.
-func Pretrain(ctx context.Context, r PretrainRequest) (before, after model.Trial, err error) {
+func (r PretrainRequest) pretraining() catalog.Pretraining {
 	p := catalog.Pretraining{
-		Job: r.job(), Recipe: r.Recipe, Lexicon: extended(lexicon.Builtin(), r.Terms, r.Allow), Folder: r.Folder, Out: r.Out, Download: r.Download,
+		Job: r.job(), Recipe: r.Recipe, Comments: r.Data.Comments(), Lexicon: extended(lexicon.Builtin(), r.Terms, r.Allow),
+		Folder: r.Folder, Out: r.Out, Download: r.Download,
 	}
 	p.Seed, p.Threads, p.Began = r.Seed, r.Threads, r.Began
-	for _, row := range r.Data.Rows {
-		p.Comments = append(p.Comments, row.Comment)
-	}
-	history, err := catalog.Pretrain(ctx, p)
+	return p
+}
+
+// PretrainEmbedding learns a recipe's vectors from some comments, and saves them.
+func PretrainEmbedding(ctx context.Context, r PretrainRequest) (catalog.WordEmbedder, error) {
+	return catalog.PretrainEmbedding(ctx, r.pretraining())
+}
+
+// Pretrain adapts a recipe's checkpoint to some comments, saves it, and gives its marks on held-out ones.
+func Pretrain(ctx context.Context, r PretrainRequest) (before, after model.Trial, err error) {
+	history, err := catalog.Pretrain(ctx, r.pretraining())
 	if err != nil {
 		return before, after, err
 	}

@@ -26,8 +26,10 @@ type TrainRequest struct {
 	// Data is split for whichever of Val and Test is nil; with Val, it is not split at all.
 	Data      dataset.Table
 	Val, Test *dataset.Table
-	Choices   dataset.Choices
-	Plan      dataset.Plan
+	// Unlabelled is more text for an embedding to learn from.
+	Unlabelled []model.Comment
+	Choices    dataset.Choices
+	Plan       dataset.Plan
 
 	Recipe catalog.Recipe
 	From   *catalog.Model
@@ -55,11 +57,15 @@ func Train(ctx context.Context, r TrainRequest) (Trained, error) {
 	if err != nil {
 		return Trained{}, err
 	}
+	unlabelled, err := r.unlabelled(parts)
+	if err != nil {
+		return Trained{}, err
+	}
 	job := r.job()
 	job.Task, job.Seed, job.Threads, job.Began = task, r.Plan.Seed, r.Plan.Threads, r.Began
 	m, err := r.train(ctx, parts, catalog.Training{
 		Job: job, Folder: r.Folder, Download: r.Download, ScoredLater: parts[1].Len() + parts[2].Len(),
-		Recipe: r.Recipe, Train: parts[0].Examples, Val: parts[1].Examples, Lexicon: r.lexicon(), From: r.From,
+		Recipe: r.Recipe, Train: parts[0].Examples, Val: parts[1].Examples, Unlabelled: unlabelled, Lexicon: r.lexicon(), From: r.From,
 		Shuffled: r.Val == nil && !r.Plan.ByTime && !slices.ContainsFunc(r.Data.Rows, func(row dataset.Row) bool { return row.Group != "" }),
 	})
 	if err != nil {

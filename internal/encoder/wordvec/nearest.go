@@ -10,8 +10,8 @@ import (
 
 // Neighbour is a word, and the cosine of its vector with another.
 type Neighbour struct {
-	Word       string
-	Similarity float32
+	Word       string  `json:"word"`
+	Similarity float32 `json:"similarity"`
 }
 
 // Nearest gives up to n words other than skip, the nearest to query first. A query of zeros is near to none.

@@ -143,3 +143,12 @@ func Commonest(counts map[string]int) []string {
 		return cmp.Or(counts[b]-counts[a], strings.Compare(a, b))
 	})
 }
+
+// Comments gives each row's comment.
+func (t Table) Comments() []model.Comment {
+	comments := make([]model.Comment, len(t.Rows))
+	for i := range t.Rows {
+		comments[i] = t.Rows[i].Comment
+	}
+	return comments
+}

@@ -9,6 +9,9 @@ import (
 	"go.yaml.in/yaml/v4"
 )
 
+// noSection takes away a section that the base has.
+const noSection = "none"
+
 // apply sets the fields that a mapping names, and leaves the others as they are.
 func apply[T any](into *T, mapping *yaml.Node) error {
 	root := reflect.ValueOf(into).Elem()
@@ -33,7 +36,10 @@ func applySection(section reflect.Value, mapping *yaml.Node, prefix string, root
 		seen[path] = true
 		field := section.FieldByIndex(fieldsOf(section.Type())[at].Index)
 		if field.Kind() == reflect.Pointer { // a section that only some recipes have
-			if field.IsNil() {
+			if value.Value == noSection && field.Type().Elem().Kind() == reflect.Struct {
+				field.SetZero()
+				continue
+			} else if field.IsNil() {
 				field.Set(reflect.New(field.Type().Elem()))
 			}
 			field = field.Elem()

@@ -1,0 +1,55 @@
+package words
+
+import (
+	"context"
+	"slices"
+
+	"github.com/tameez/tameez/internal/encoder/wordvec"
+)
+
+// unknown is the first word of an own vocabulary, and stands for all that are not in it.
+const unknown = "<unknown word>"
+
+func ownRows(r *reader, dst []int32, _, word string) []int32 {
+	if dst = r.table.AppendRows(dst, word); len(dst) == 0 {
+		return append(dst, 0)
+	}
+	return dst
+}
+
+func ownWord(key string) string {
+	if key == unknown {
+		return ""
+	}
+	return key
+}
+
+// learnOwn lists the common words, with random vectors but for those that the start has. An
+// earlier vocabulary stays whole, so that a model that goes on to another language keeps the first.
+func learnOwn(_ context.Context, l *Learning, corpus *wordvec.Corpus) (*Embedding, error) {
+	const deviation = 0.1
+	counts, keys, width := wordCounts(corpus), []string{unknown}, l.Width
+	if l.Start != nil {
+		if width = l.Start.table.Width; l.Start.Method == Own {
+			keys = slices.Clone(l.Start.table.Words)
+		} else if err := l.checkCoverage(corpus); err != nil {
+			return nil, err
+		}
+	}
+	for _, key := range keys {
+		delete(counts, key)
+	}
+	table := l.randomTable(append(keys, l.commonest(counts)...), width, deviation)
+	for i := 0; l.Start != nil && i < len(table.Words); i++ {
+		rows, vector := l.Start.table.AppendRows(nil, table.Words[i]), table.Table[i*width:][:width]
+		if len(rows) > 0 {
+			clear(vector)
+		}
+		for _, row := range rows {
+			for j, x := range l.Start.table.Table[int(row)*width:][:width] {
+				vector[j] += x / float32(len(rows))
+			}
+		}
+	}
+	return &Embedding{Method: Own, table: table}, nil
+}

@@ -1,0 +1,33 @@
+package workflow
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/tameez/tameez/internal/model"
+	"github.com/tameez/tameez/internal/model/dataset"
+)
+
+// unlabelled leaves out the comments that are labelled too: those of train would count twice,
+// and an embedding that had read val or test would flatter the figures.
+func (r TrainRequest) unlabelled(parts [3]dataset.Set) ([]model.Comment, error) {
+	if len(r.Unlabelled) == 0 {
+		return nil, nil
+	}
+	if r.From != nil || !r.Recipe.LearnsFromText() {
+		return nil, errors.New("unlabelled comments serve only a recipe that learns its vectors afresh, such as fasttext-bilstm; for a transformer, use \"tameez pretrain\"")
+	}
+	labelled := dataset.NewSeen(dataset.Fingerprints(slices.Concat(parts[0].Comments, parts[1].Comments, parts[2].Comments), r.Plan.Threads))
+	var kept []model.Comment
+	for i, fingerprint := range dataset.Fingerprints(r.Unlabelled, r.Plan.Threads) {
+		if !labelled.Has(fingerprint) {
+			kept = append(kept, r.Unlabelled[i])
+		}
+	}
+	line := dataset.Count(len(kept), "unlabelled comment") + " to learn vectors from"
+	if repeated := len(r.Unlabelled) - len(kept); repeated > 0 {
+		line += "; " + dataset.Thousands(repeated) + " more left out, as they stand among the labelled rows"
+	}
+	r.note(line)
+	return kept, nil
+}

@@ -1,0 +1,6 @@
+name: fasttext-gbdt
+description: Boosted trees on the mean of fastText vectors
+base: word2vec-gbdt
+
+vectors:
+  method: fasttext

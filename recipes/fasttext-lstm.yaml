@@ -1,0 +1,6 @@
+name: fasttext-lstm
+description: An LSTM on fastText vectors
+base: word2vec-lstm
+
+vectors:
+  method: fasttext

@@ -1,0 +1,6 @@
+name: glove-bilstm
+description: A BiLSTM on GloVe vectors
+base: word2vec-bilstm
+
+vectors:
+  method: glove

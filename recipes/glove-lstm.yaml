@@ -1,0 +1,6 @@
+name: glove-lstm
+description: An LSTM on GloVe vectors
+base: word2vec-lstm
+
+vectors:
+  method: glove

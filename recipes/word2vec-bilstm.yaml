@@ -1,0 +1,17 @@
+name: word2vec-bilstm
+description: A BiLSTM on Word2Vec vectors
+base: word2vec-lstm
+
+vectors:
+  width: 300
+  length: 128
+
+neural:
+  head: bilstm
+  hidden: 256
+  dropout: 0.5
+
+train:
+  rate: 1e-3
+  batch: 32
+  epochs: 10
