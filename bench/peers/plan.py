@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 LINEAR_PARTS = ["quality", "scoring", "scale"]
-TRANSFORMER_PARTS = ["transformers", "precision", "training", "finetuning", "tokens"]
+OTHER_PARTS = ["transformers", "precision", "training", "finetuning", "tokens", "recurrent", "vectors", "trees", "baselines"]
 
 
 @dataclass
@@ -26,12 +26,14 @@ class Plan:
 
 
 def read_plan() -> Plan:
-    parts = LINEAR_PARTS + TRANSFORMER_PARTS
+    parts = LINEAR_PARTS + OTHER_PARTS
     parser = argparse.ArgumentParser(prog="bench/run")
     parser.add_argument("data", type=Path, metavar="DATA")
     parser.add_argument("work", type=Path, help=argparse.SUPPRESS)
     parser.add_argument("parts", nargs="*", metavar="PART", default=LINEAR_PARTS, help=", ".join(parts))
-    parser.add_argument("--quick", action="store_true", help="a rough look at transformers, precision or training")
+    parser.add_argument(
+        "--quick", action="store_true", help="a rough look at a part that times a peer's network, vectors or trees"
+    )
     parser.add_argument(
         "--only",
         default="",
@@ -39,7 +41,7 @@ def read_plan() -> Plan:
         help="the tokenizer layouts to run, or the cells: mbert|minilm|long|avx2/SIDE/arriving|sorted|single "
         "(such as 'mbert/.*int8/sorted'), start/mbert|xlmr, precision/sentimix|sarc, training/full|lora/sorted|arriving, "
         "training/qlora (which 'sorted|arriving' leaves out), "
-        "and for finetuning short/RECIPE, best/SET and dravidian/RECIPE",
+        "recurrent/training|scoring, baselines/RECIPE, and for finetuning short/RECIPE, best/SET and dravidian/RECIPE",
     )
     plan = Plan(**vars(parser.parse_intermixed_args()))
     if unknown := set(plan.parts) - set(parts):

@@ -1,7 +1,7 @@
 // Command training is tameez's trainer as a worker of bench/peers/training.py: it takes a step on
 // each batch of each job that it reads, and answers with the time and the losses. bench/run calls it.
 //
-//	training MODEL METHOD
+//	training CHECKPOINT|bilstm METHOD
 //
 // METHOD is the JSON of a Method of bench/peers/method.py.
 package main
@@ -21,6 +21,7 @@ import (
 	"github.com/tameez/tameez/internal/engine/lora"
 	"github.com/tameez/tameez/internal/engine/optim"
 	"github.com/tameez/tameez/internal/engine/tensor"
+	"github.com/tameez/tameez/internal/train/loop"
 )
 
 type method struct {
@@ -28,6 +29,9 @@ type method struct {
 	Window            int
 	// A rank of zero means full fine-tuning.
 	lora.Settings
+	// Words is the size of a BiLSTM's vocabulary, whose vectors train if Tuned.
+	Words int
+	Tuned bool
 }
 
 type comment struct {
@@ -67,19 +71,22 @@ func main() {
 	}
 }
 
-func start(checkpoint string, m method) (*learner, error) {
+func network(checkpoint string, m method) (loop.Network, error) {
+	if checkpoint == "bilstm" {
+		return bilstm(m), nil
+	}
 	folder := os.DirFS(checkpoint)
 	config, err := arch.ReadConfig(folder)
 	if err != nil {
-		return nil, err
+		return loop.Network{}, err
 	}
 	logits, err := config.Classifier(nil)
 	if err != nil {
-		return nil, err
+		return loop.Network{}, err
 	}
 	weights, _, err := config.BindTraining(logits, folder, 1)
 	if err != nil {
-		return nil, err
+		return loop.Network{}, err
 	}
 	if m.Rank > 0 {
 		logits = lora.Attach(logits, m.Settings, func(name string) bool {
@@ -88,18 +95,25 @@ func start(checkpoint string, m method) (*learner, error) {
 		})
 		maps.Copy(weights, lora.Fresh(logits, 1))
 	}
-	l := &learner{rate: m.Rate, classes: logits.Width}
-	l.Trainer, err = cpu.NewTrainer(logits.Loss(tensor.SoftmaxLoss), weights, cpu.Training{
+	return loop.Network{Out: logits, Weights: weights, Trains: func(name string) bool {
+		return m.Rank == 0 || lora.IsAdapter(name) || config.Place(name).Part == arch.Head
+	}}, nil
+}
+
+func start(checkpoint string, m method) (*learner, error) {
+	n, err := network(checkpoint, m)
+	if err != nil {
+		return nil, err
+	}
+	l := &learner{rate: m.Rate, classes: n.Out.Width}
+	l.Trainer, err = cpu.NewTrainer(n.Out.Loss(tensor.SoftmaxLoss), n.Weights, cpu.Training{
 		Optimiser: optim.Optimiser{Kind: optim.AdamW, Beta1: 0.9, Beta2: 0.999, Epsilon: 1e-8, Decay: m.Decay, Clip: m.Clip},
-		Trains: func(name string) bool {
-			return m.Rank == 0 || lora.IsAdapter(name) || config.Place(name).Part == arch.Head
-		},
-		Seed: 1,
+		Trains:    n.Trains, Seed: 1,
 	})
 	if err != nil {
 		return nil, err
 	}
-	for _, p := range tensor.Params(logits) {
+	for _, p := range tensor.Params(n.Out) {
 		if l.Trains(p.Name) {
 			l.trained += p.Size()
 		}

@@ -2,6 +2,8 @@
 // the Go package, and times Score on the texts of each job that it reads. bench/run calls it.
 //
 //	transformer MODEL PRECISION WINDOW
+//
+// A WINDOW of 0 suits a model that is no transformer.
 package main
 
 import (
@@ -36,7 +38,11 @@ func main() {
 		log.Fatal(err)
 	}
 	ctx := context.Background()
-	m, err := tameez.Open(ctx, os.Args[1], tameez.OpenOptions{Precision: os.Args[2], LongText: "cut", Window: window})
+	o := tameez.OpenOptions{Precision: os.Args[2], Window: window}
+	if window > 0 {
+		o.LongText = "cut"
+	}
+	m, err := tameez.Open(ctx, os.Args[1], o)
 	if err != nil {
 		log.Fatal(err)
 	}
