@@ -5,7 +5,7 @@ base: word2vec-gbdt
 vectors:
   method: elmo
   width: 200
-  epochs: 5
+  epochs: 3
 
 gbdt:
   row_share: 1

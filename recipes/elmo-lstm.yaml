@@ -5,7 +5,7 @@ base: word2vec-lstm
 vectors:
   method: elmo
   width: 200
-  epochs: 5
+  epochs: 3
   length: 200
 
 train:

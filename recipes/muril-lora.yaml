@@ -4,6 +4,7 @@ base: muril-top
 
 transformer:
   frozen_layers: 0
+  freeze_added: false
   adapter:
     rank: 10
 

@@ -13,6 +13,7 @@ text:
 transformer:
   checkpoint: google/muril-base-cased
   frozen_layers: 9
+  freeze_added: true    # so that no gradient need pass through the frozen layers
 
 neural:
   head: first

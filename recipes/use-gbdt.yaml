@@ -4,5 +4,4 @@ base: word2vec-gbdt
 
 vectors:
   method: use
-  width: 128
-  epochs: 10
+  epochs: 4

@@ -4,4 +4,4 @@ base: word2vec-lstm
 
 vectors:
   method: use
-  epochs: 10
+  epochs: 4

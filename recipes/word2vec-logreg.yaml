@@ -37,11 +37,11 @@ vectors:
 linear:
   solver: cg
   loss: logistic
-  c: [0.003, 0.02, 0.15, 1] # each is tried on val; smaller regularises more
+  c: [0.001, 0.003, 0.01, 0.03, 0.1, 0.3] # each is tried on val; smaller regularises more
   emphasis: [0]
   inherit: [1]
   max_steps: 200
-  tolerance: 0.001
+  tolerance: 0.0001
 
 train:
   class_weights: none   # or balanced, sqrt, or a list such as hate=3,offensive=2

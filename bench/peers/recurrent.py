@@ -8,7 +8,6 @@ from pathlib import Path
 
 import bilstm_onnx
 import numpy as np
-import workload
 from corpus import read_part
 from plan import Plan
 from process import run

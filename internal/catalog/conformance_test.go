@@ -13,6 +13,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/tameez/tameez/internal/classifier/neural"
 	"github.com/tameez/tameez/internal/model"
 	"github.com/tameez/tameez/internal/model/dataset"
 	"github.com/tameez/tameez/internal/model/metric"
@@ -37,6 +38,16 @@ var tasks = map[string]subject{
 	"context":         {columns: []string{"tone"}, context: true},
 }
 
+// onEveryTask has a recipe for each way of learning from labels. The others share all that depends on the task.
+var onEveryTask = []string{"ngram", "tfidf-sgd", "minilm", "word2vec-logreg", "word2vec-gbdt", "bilstm"}
+
+func usualTask(r Recipe) string {
+	if r.Neural != nil && r.Neural.Head == neural.Dual {
+		return "context"
+	}
+	return "two classes"
+}
+
 // TestConformance is what every recipe must pass, on every kind of task.
 func TestConformance(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(4)) // so that a small machine tries threads too
@@ -44,7 +55,7 @@ func TestConformance(t *testing.T) {
 		r, err := ResolveRecipe(name, nil)
 		must(t, err)
 		for task, s := range tasks {
-			if r.Neural != nil && name != "minilm" && task != "two classes" { // they share all that depends on the task
+			if task != usualTask(r) && !slices.Contains(onEveryTask, name) {
 				continue
 			}
 			s.recipe = name
@@ -124,7 +135,7 @@ func neverFlagsEmptyText(t *testing.T, m *Model) {
 
 func (s subject) repeats(t *testing.T, m *Model) {
 	rows := m.TrainRows
-	if m.Recipe.Neural == nil {
+	if m.Recipe.Ngram != nil {
 		const enoughToShareOut = 5000
 		m, rows = s.train(t, enoughToShareOut, 1), enoughToShareOut
 	}
@@ -179,13 +190,12 @@ func (s subject) examples(t testing.TB, n int, seed uint64) (model.Task, model.E
 func (s subject) training(t testing.TB, rows, threads int) Training {
 	r, err := ResolveRecipe(s.recipe, nil)
 	must(t, err)
-	if r.Transformer != nil {
-		shrink(t, &r)
-	}
+	shrink(t, &r)
 	task, train := s.examples(t, rows, 1)
 	copy(train.Comments, awkwardComments()[:16])
 	_, val := s.examples(t, 200, 2)
-	return Training{Job: model.Job{Task: task, Seed: 7, Threads: threads}, Recipe: r, Train: train, Val: val, Lexicon: lexicon.Builtin()}
+	return Training{Job: model.Job{Task: task, Seed: 7, Threads: threads}, Recipe: r, Train: train, Val: val,
+Unlabelled: modeltest.Talk(600), Lexicon: lexicon.Builtin()}
 }
 
 func (s subject) train(t testing.TB, rows, threads int) *Model {

@@ -12,6 +12,7 @@ import (
 	"github.com/tameez/tameez/internal/encoder/transformer"
 	"github.com/tameez/tameez/internal/encoder/transformer/arch"
 	"github.com/tameez/tameez/internal/engine/nn"
+	"github.com/tameez/tameez/internal/engine/optim"
 	"github.com/tameez/tameez/internal/engine/tensor"
 	"github.com/tameez/tameez/internal/hub/safetensors"
 	"github.com/tameez/tameez/internal/model/modeltest"
@@ -56,8 +57,33 @@ func untrained(t testing.TB, out *tensor.Tensor) []byte {
 	return weights.Bytes()
 }
 
-// shrink fits a transformer's recipe to a tiny checkpoint and a few hundred rows, and keeps its method.
+// shrink fits a recipe to a few hundred rows, and keeps its method.
 func shrink(t testing.TB, r *Recipe) {
+	if r.GBDT != nil {
+		r.GBDT.Trees, r.GBDT.Rate, r.GBDT.Leaves, r.GBDT.LeastRows = 150, 0.3, 6, 10
+	}
+	switch {
+	case r.Vectors != nil:
+		shrinkVectors(r)
+	case r.Neural != nil:
+		shrinkTransformer(t, r)
+	case r.Transformer != nil:
+		r.Transformer.Checkpoint, r.Transformer.LongText = tinyCheckpoint(t, ""), transformer.Cut
+	}
+}
+
+// shrinkVectors thins out no word, as every word of so small a vocabulary is a common one.
+func shrinkVectors(r *Recipe) {
+	r.Vectors.Width, r.Vectors.Sample, r.Vectors.Epochs = 24, 0, min(r.Vectors.Epochs, 10)
+	if r.Neural != nil {
+		r.Neural.Hidden, r.Train.Rate, r.Train.Epochs = 24, 1e-2, 5
+	}
+	if r.Train.Optimiser == optim.SGD {
+		r.Train.Rate = 0.1
+	}
+}
+
+func shrinkTransformer(t testing.TB, r *Recipe) {
 	s := r.Transformer
 	s.Checkpoint, s.Window, s.Dropout = tinyCheckpoint(t, s.Checkpoint), 24, new(float32(0.02))
 	if s.FrozenLayers == "9" {

@@ -36,12 +36,20 @@ func average(x *tensor.Tensor, pooled bool) *tensor.Tensor {
 }
 
 // learnAveraging teaches one part of each comment to pick out the other, among those of other comments.
+// A few thousand comments are too few to learn words from in that way, so they start as Word2Vec's.
 func learnAveraging(ctx context.Context, l *Learning, corpus *wordvec.Corpus) (*Embedding, error) {
-	const sharpness = 10
+	const sharpness, dropout, passesForWords = 10, 0.1, 5
+	first := l.Settings.Settings
+	first.Method, first.Rate, first.Epochs = wordvec.SkipGram, 0, passesForWords*l.Epochs
+	start, err := wordvec.Train(ctx, l.Job, first, corpus)
+	if err != nil {
+		return nil, err
+	}
 	e := &Embedding{Method: USE, table: l.randomTable(l.commonest(pairCounts(corpus, l.LeastCount)), l.Width, 0.1)}
-	x := e.lookUp()
+	startFrom(e.table, start, func(key string) string { return key[strings.LastIndexByte(key, ' ')+1:] })
+	x := e.lookUp().Dropout(dropout)
 	return l.follow(ctx, course{
-		Embedding: e, fewest: 4, batch: 128, rate: 3e-3, teach: cutInTwo,
+		Embedding: e, fewest: 4, batch: 128, rate: 2e-3, teach: cutInTwo,
 		loss: average(x.Part(0), true).Scale(sharpness / float32(l.Width)).Match(average(x.Part(1), true)),
 		add:  func(r *reader, b *tensor.Batch, words []string) { r.frame(b, words, nil) },
 	}, corpus)

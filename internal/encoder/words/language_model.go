@@ -76,7 +76,7 @@ func mixLayers(x *tensor.Tensor, pooled bool) (mix *tensor.Tensor) {
 // learnLanguageModel teaches each direction to guess the next word. The common words are a class
 // each, and the others share a few classes, which keeps the softmax small.
 func learnLanguageModel(ctx context.Context, l *Learning, corpus *wordvec.Corpus) (*Embedding, error) {
-	const ownClasses, sharedClasses, dropout = 3072, 1024, 0.1
+	const ownClasses, sharedClasses, dropout = 1536, 512, 0.1
 	counts := map[string]int{}
 	for i, word := range corpus.Words {
 		eachRun(word, func(run string) { counts[run] += corpus.Counts[i] })

@@ -137,3 +137,18 @@ func (l Learning) randomTable(keys []string, width int, deviation float32) *word
 	}
 	return wordvec.New(keys, width, table)
 }
+
+// startFrom gives each row of a table the vector that its word has in another, if it has one there.
+func startFrom(table, from *wordvec.Vectors, wordOf func(key string) string) {
+	for i, key := range table.Words {
+		rows, vector := from.AppendRows(nil, wordOf(key)), table.Table[i*table.Width:][:table.Width]
+		if len(rows) > 0 {
+			clear(vector)
+		}
+		for _, row := range rows {
+			for j, x := range from.Table[int(row)*from.Width:][:from.Width] {
+				vector[j] += x / float32(len(rows))
+			}
+		}
+	}
+}

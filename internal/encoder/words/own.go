@@ -40,16 +40,8 @@ func learnOwn(_ context.Context, l *Learning, corpus *wordvec.Corpus) (*Embeddin
 		delete(counts, key)
 	}
 	table := l.randomTable(append(keys, l.commonest(counts)...), width, deviation)
-	for i := 0; l.Start != nil && i < len(table.Words); i++ {
-		rows, vector := l.Start.table.AppendRows(nil, table.Words[i]), table.Table[i*width:][:width]
-		if len(rows) > 0 {
-			clear(vector)
-		}
-		for _, row := range rows {
-			for j, x := range l.Start.table.Table[int(row)*width:][:width] {
-				vector[j] += x / float32(len(rows))
-			}
-		}
+	if l.Start != nil {
+		startFrom(table, l.Start.table, func(key string) string { return key })
 	}
 	return &Embedding{Method: Own, table: table}, nil
 }

@@ -65,6 +65,20 @@ func Rows(n int, seed uint64) []Row {
 	return rows
 }
 
+// Talk gives n comments without labels, in which the words of one kind keep each other company, as real words do.
+func Talk(n int) []model.Comment {
+	random, comments := rand.New(rand.NewPCG(0, 2)), make([]model.Comment, n)
+	for i := range comments {
+		kind, words := markers[[]string{"clean", "insult", "threat"}[i%3]], make([]string, 8)
+		for j := range words {
+			from := [][]string{kind, kind, fillers}[random.IntN(3)]
+			words[j] = from[random.IntN(len(from))]
+		}
+		comments[i].Text = strings.Join(words, " ")
+	}
+	return comments
+}
+
 // CSV writes the given columns under a header. A column given as label=noisy is renamed.
 func CSV(rows []Row, columns ...string) []byte {
 	var out []byte
