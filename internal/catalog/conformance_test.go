@@ -60,7 +60,11 @@ func TestConformance(t *testing.T) {
 			}
 			s.recipe = name
 			t.Run(name+"/"+task, func(t *testing.T) {
-				m := s.train(t, 600, 1)
+				rows := 600
+				if r.Transformer != nil && r.GBDT != nil { // trees learn slowly from an untrained encoder's vectors
+					rows = 6000
+				}
+				m := s.train(t, rows, 1)
 				t.Run("learns", func(t *testing.T) { s.learns(t, m) })
 				t.Run("gives probabilities", func(t *testing.T) { s.givesProbabilities(t, m) })
 				t.Run("scores alike", func(t *testing.T) { s.scoresAlike(t, m) })

@@ -21,7 +21,7 @@ import (
 // tuning trains in float32, on two classes.
 func tuning(t *testing.T, name string, sets ...string) Training {
 	training := subject{recipe: name, columns: []string{"label"}}.training(t, 400, 1)
-	training.Recipe.SetPrecision(cpu.Float32)
+	must(t, training.Recipe.SetPrecision(cpu.Float32))
 	must(t, recipe.Set(&training.Recipe, sets))
 	return training
 }
@@ -74,14 +74,14 @@ func valuesOf(t *testing.T, dir, name string) []float32 {
 
 func TestFreezingSparesAllButTheTopAndTheAddedTokens(t *testing.T) {
 	const table, query = "bert.embeddings.word_embeddings.weight", ".attention.self.query.weight"
-	training := tuning(t, "muril-top")
+	training := tuning(t, "muril-top", "transformer.freeze_added=false")
 	base, result := training.Recipe.Transformer.Checkpoint, filepath.Join(saved(t, trained(t, training)), "checkpoint")
 	for layer, frozen := range map[string]bool{"bert.encoder.layer.0": true, "bert.encoder.layer.1": false} {
 		if slices.Equal(valuesOf(t, base, layer+query), valuesOf(t, result, layer+query)) != frozen {
 			t.Errorf("%s is frozen: %v", layer, !frozen)
 		}
 	}
-	unmoved := filepath.Join(saved(t, trained(t, tuning(t, "muril-top", "transformer.freeze_added=true"))), "checkpoint")
+	unmoved := filepath.Join(saved(t, trained(t, tuning(t, "muril-top"))), "checkpoint")
 	old, grown, first := valuesOf(t, base, table), valuesOf(t, result, table), valuesOf(t, unmoved, table)
 	if len(grown) != len(old)+8*48 || !slices.Equal(old, grown[:len(old)]) || slices.Equal(grown, first) {
 		t.Errorf("the table went from %d values to %d; the added rows moved: %v", len(old), len(grown), !slices.Equal(grown, first))
