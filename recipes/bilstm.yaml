@@ -10,6 +10,7 @@ text:
 
 vectors:
   method: own           # with vectors.from, a file's vectors are where those of its words start
+  least_count: 2
   tuned: true
   length: 512
   covers: 0.98

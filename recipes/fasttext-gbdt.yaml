@@ -4,3 +4,6 @@ base: word2vec-gbdt
 
 vectors:
   method: fasttext
+  window: 10
+  least_count: 2
+  epochs: 8

@@ -24,10 +24,10 @@ vectors:
   method: word2vec      # or cbow, glove, fasttext, use or elmo; under a network also own
   from: ""              # a file of vectors, or a folder from "tameez pretrain"; else they are learnt from the text
   width: 100
-  window: 5             # words on each side
-  least_count: 2        # uses that a word needs to get a vector
+  window: 20            # words on each side; a wide one tells more of the topic
+  least_count: 3        # uses that a word needs to get a vector
   most_words: 200000    # of a file's words, or in the vocabulary of own, use and elmo
-  epochs: 20
+  epochs: 15
   negatives: 5
   sample: 0.001         # thins out words whose share of the text is above it
   rate: 0               # 0 is the method's usual one

@@ -8,7 +8,6 @@ import random
 import re
 import shutil
 import subprocess
-import time
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -81,17 +80,20 @@ def train(plan: Plan, data: Path, recipe: str, settings: list[str]) -> Result:
         resumed = out.with_suffix(".unfinished").exists()
         files = [data / "train.csv.gz", "--val", data / "val.csv.gz", "--test", data / "test.csv.gz"]
         command = [plan.work / "tameez", "train", *files, *flags, "--out", out, "--format=json", *["--resume"] * resumed]
-        start = time.perf_counter()
         with log.open("w") as notes:
-            done = subprocess.run(["/usr/bin/time", "-f%M", f"-o{peak}", *command], stdout=subprocess.PIPE, stderr=notes)
+            done = subprocess.run(
+                ["/usr/bin/time", "-f%M %U %S", f"-o{peak}", *command], stdout=subprocess.PIPE, stderr=notes
+            )
         if done.returncode != 0:
             raise SystemExit(f"{recipe} failed: see {log}")
-        trained = re.search(r"([\d,]+) of [\d,]+ parameters train", log.read_text())
+        trained = re.findall(r"([\d,]+) of [\d,]+ parameters train", log.read_text())
+        kilobytes, *seconds = map(float, peak.read_text().split())
+        made = json.loads((out / "model.json").read_text())["recipe"]
         result = Result(
-            minutes=float("nan") if resumed else (time.perf_counter() - start) / 60,
-            megabytes=int(peak.read_text()) * 1024 / 1e6,
-            trained=trained[1] if trained else "",
-            precision=json.loads((out / "model.json").read_text())["recipe"].get("transformer", {}).get("precision", ""),
+            minutes=float("nan") if resumed else sum(seconds) / 60,
+            megabytes=kilobytes * 1024 / 1e6,
+            trained=trained[-1] if trained and "neural" in made else "",
+            precision=made.get("transformer", made.get("vectors", {})).get("precision", ""),
             figures={name: value for name, value in json.loads(done.stdout).items() if isinstance(value, float)},
         )
         kept.write_text(json.dumps(asdict(result)))
@@ -106,7 +108,7 @@ def show(title: str, names: list[str], runs: list[tuple[list[str], Result]], fig
         for cells, r in runs
     ]
     if rows:
-        table(title, [*names, "parameters trained", "minutes", "peak MB", "scores in", *figures], rows)
+        table(title, [*names, "parameters trained", "core-minutes", "peak MB", "scores in", *figures], rows)
 
 
 def stand_in(recipe: str) -> list[str]:

@@ -199,7 +199,7 @@ func (s subject) training(t testing.TB, rows, threads int) Training {
 	copy(train.Comments, awkwardComments()[:16])
 	_, val := s.examples(t, 200, 2)
 	return Training{Job: model.Job{Task: task, Seed: 7, Threads: threads}, Recipe: r, Train: train, Val: val,
-Unlabelled: modeltest.Talk(600), Lexicon: lexicon.Builtin()}
+		Unlabelled: modeltest.Talk(600), Lexicon: lexicon.Builtin()}
 }
 
 func (s subject) train(t testing.TB, rows, threads int) *Model {

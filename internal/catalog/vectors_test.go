@@ -72,7 +72,7 @@ func TestEachClassifierOnVectorsGoesOnFromAModel(t *testing.T) {
 		var err error
 		next.Recipe, err = next.From.NextRecipe(nil)
 		must(t, err)
-		next.Train, next.Unlabelled = next.Train.Select([]int{16, 17, 18, 19, 20, 21}), nil
+		next.Train, next.Unlabelled = next.Train.Select([]int{15, 17, 18, 19, 20, 21}), nil
 		t.Run(name, func(t *testing.T) { s.learns(t, trained(t, next)) })
 	}
 }

@@ -19,7 +19,7 @@ const (
 	sizesTensor = "vectors.sizes"
 	// wordsTensor holds bytes, eight to an element: each word after its length as a varint, and then zeros.
 	wordsTensor = "vectors.words"
-	// metTensor has a bit for each bucket that has a row, and is empty if all do.
+	// metTensor lists the buckets that have a row, and is empty if all do.
 	metTensor   = "vectors.met"
 	tableTensor = "vectors.table"
 )
@@ -50,12 +50,7 @@ func Load(f *safetensors.File) (*Vectors, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(met) > 0 {
-		if len(met) != metWords(s.buckets) {
-			return nil, fmt.Errorf("tensor %q has shape [%d], not [%d]", metTensor, len(met), metWords(s.buckets))
-		}
-		s.keepOnly(met)
-	}
+	s.keepOnly(met)
 	table, err := safetensors.Take[float32](f, tableTensor, int(count)+s.rows(), int(width))
 	if err != nil {
 		return nil, err

@@ -1,8 +1,9 @@
 package wordvec
 
 import (
+	"cmp"
 	"math"
-	"math/bits"
+	"slices"
 	"unicode/utf8"
 )
 
@@ -12,52 +13,40 @@ type subwords struct {
 	buckets           uint32
 	// first is the row of the first bucket.
 	first int32
-	// met has a bit for each bucket that has a row, and is nil if all do. before counts the bits ahead of each of its words.
-	met    []uint64
-	before []int32
+	// met lists the buckets that have a row, and rowOf finds it. Both are empty if all do.
+	met   []uint64
+	rowOf map[uint32]int32
 }
 
-// bucketsEach keeps collisions rare, at the price of a bit a bucket.
-const bucketsEach = 32
-
-// subwordsOf gives a row to each subword of the words.
+// subwordsOf gives a row to each subword of the words. There are so many buckets that a
+// subword which was never met next to never gets another's row.
 func subwordsOf(words []string, shortest, longest int) subwords {
-	s := subwords{shortest: shortest, longest: longest, buckets: 1}
+	s := subwords{shortest: shortest, longest: longest, buckets: math.MaxInt32}
 	var found []int32
-	total := 0
 	for _, word := range words {
-		found = s.appendRows(found[:0], word)
-		total += len(found)
+		found = s.appendRows(found, word)
 	}
-	s.buckets = uint32(min(total*bucketsEach+1, math.MaxInt32))
-	met := make([]uint64, metWords(s.buckets))
-	for _, word := range words {
-		found = s.appendRows(found[:0], word)
-		for _, bucket := range found {
-			met[bucket/64] |= 1 << (bucket % 64)
-		}
+	slices.Sort(found)
+	var met []uint64
+	for _, bucket := range slices.Compact(found) {
+		met = append(met, uint64(bucket))
 	}
-	s.first = int32(len(words))
+	if s.first = int32(len(words)); met == nil {
+		s.buckets = 0
+	}
 	s.keepOnly(met)
 	return s
 }
 
-func metWords(buckets uint32) int { return (int(buckets) + 63) / 64 }
-
 func (s *subwords) keepOnly(met []uint64) {
-	s.met, s.before = met, make([]int32, len(met)+1)
-	for i, set := range met {
-		s.before[i+1] = s.before[i] + int32(bits.OnesCount64(set))
+	s.met, s.rowOf = met, make(map[uint32]int32, len(met))
+	for i, bucket := range met {
+		s.rowOf[uint32(bucket)] = s.first + int32(i)
 	}
 }
 
 // rows is the number of buckets that have a row.
-func (s *subwords) rows() int {
-	if s.met == nil {
-		return int(s.buckets)
-	}
-	return int(s.before[len(s.met)])
-}
+func (s *subwords) rows() int { return cmp.Or(len(s.met), int(s.buckets)) }
 
 // endOfLine is fastText's word for the end of a text. It has no subwords.
 const endOfLine = "</s>"
@@ -98,12 +87,11 @@ func bracketed(word string, i int) byte {
 }
 
 func (s *subwords) appendRow(dst []int32, bucket uint32) []int32 {
-	if s.met == nil {
+	if len(s.met) == 0 {
 		return append(dst, s.first+int32(bucket))
 	}
-	set, bit := s.met[bucket/64], uint64(1)<<(bucket%64)
-	if set&bit == 0 {
-		return dst
+	if row, met := s.rowOf[bucket]; met {
+		return append(dst, row)
 	}
-	return append(dst, s.first+s.before[bucket/64]+int32(bits.OnesCount64(set&(bit-1))))
+	return dst
 }

@@ -122,7 +122,7 @@ func TestLoadingIsStrict(t *testing.T) {
 	}{
 		"impossible sizes":                {sizesTensor, []uint64{2, 1, 3, 1 << 40, 0}},
 		`"vectors.table" has shape [2 1]`: {sizesTensor, []uint64{2, 1, 3, 6, 5}},
-		`"vectors.met" has shape [1]`:     {metTensor, []uint64{1}},
+		`"vectors.table" has shape`:       {metTensor, []uint64{1}},
 		"does not hold 2 distinct words":  {wordsTensor, packWords([]string{"a", "a"})},
 		`"vectors.words" does not hold`:   {wordsTensor, packWords([]string{"a", "b", "c"})},
 	} {
