@@ -93,7 +93,8 @@ func lstmBackward(forward *step, dy *value, reverse bool, weight *parameter) *st
 	s.split, s.also = byTexts, []*value{newStep(states).out}
 	s.run = func(w *worker, from, to int) {
 		k, n := w.walk(s.out.rows, reverse, from, to), to-from
-		encoded, padded := scratch(&w.lstm.encoded, n, weight.format.Stride(gates*width)), kernel.Grown(&w.spare, gates*dy.stride)
+		encoded, spare := scratch(&w.lstm.encoded, n, weight.format.Stride(gates*width)), kernel.Grown(&w.spare, (gates+1)*dy.stride)
+		squashed, padded := spare[:dy.stride], spare[dy.stride:]
 		// What the later moments pass back to each text's state and cell.
 		toState, toCell := scratch(&w.lstm.carried, n, dy.stride), scratch(&w.lstm.cells, n, dy.stride)
 		clear(toState.Data)
@@ -108,8 +109,12 @@ func lstmBackward(forward *step, dy *value, reverse bool, weight *parameter) *st
 				copy(w.matrix(s.also[0]).Row(token), stateBefore)
 				w.Add(toState.Row(i), toState.Row(i), w.matrix(dy).Row(token))
 				slopes := w.matrix(s.out).Row(token)
-				w.LSTMSlopes(padded, toCell.Row(i), toState.Row(i), w.matrix(opened).Row(token), w.matrix(cells).Row(token), cellBefore, width)
-				for gate := range gates {
+				if width == dy.stride {
+					padded = slopes
+				}
+				w.Tanh(squashed, w.matrix(cells).Row(token))
+				w.LSTMSlopes(padded, toCell.Row(i), toState.Row(i), w.matrix(opened).Row(token), squashed, cellBefore, width)
+				for gate := 0; gate < gates && width < dy.stride; gate++ {
 					copy(slopes[gate*width:], padded[gate*dy.stride:][:width])
 				}
 				clear(slopes[gates*width:])

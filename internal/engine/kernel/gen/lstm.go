@@ -1,22 +1,19 @@
 package main
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
-// squashing returns what replaces a value with its sigmoid, and with its tanh.
-func (f *function) squashing() (sigmoid, tanh func(x vector), unit vector) {
+// sigmoids returns what replaces each of a group of so many values with its sigmoid.
+func (f *function) sigmoids(size int) (squash func(x []vector), unit vector) {
 	unit = f.constant(f.float(1))
-	rate, exponentiate := f.constant(f.float(-math.Log2E)), f.powers(1)
-	sigmoid = func(x vector) {
-		f.do(multiply, x, x, rate)
-		exponentiate(one(x))
-		f.do(add, x, x, unit)
-		f.do(divide, x, unit, x)
-	}
-	return sigmoid, func(x vector) {
-		f.do(add, x, x, x)
-		sigmoid(x)
-		f.do(add, x, x, x)
-		f.do(subtract, x, x, unit)
+	rate, exponentiate := f.constant(f.float(-math.Log2E)), f.powers(size)
+	return func(x []vector) {
+		f.each(multiply, x, x, one(rate))
+		exponentiate(x)
+		f.each(add, x, x, one(unit))
+		f.each(divide, x, one(unit), x)
 	}, unit
 }
 
@@ -33,36 +30,36 @@ func (f *function) eachGate(first, apart scalar, gates []vector, visit func(v ve
 }
 
 func lstmStep(f *function) {
-	open, cell, state, a, b := f.argument("open"), f.argument("cell"), f.argument("state"), f.argument("a"), f.argument("b")
+	open, cell, a, b := f.argument("open"), f.argument("cell"), f.argument("a"), f.argument("b")
 	openApart, sumsApart, gates, x := f.argument("openApart"), f.argument("sumsApart"), f.vectors(4), f.vector()
-	sigmoid, tanh, _ := f.squashing()
-	in, forget, offer, out := gates[0], gates[1], gates[2], gates[3]
-	f.across(one(x), []scalar{open, cell, state, a, b}, func() {
+	atOnce := f.shape().vectors / 8
+	squash, unit := f.sigmoids(atOnce)
+	in, forget, offer := gates[0], gates[1], gates[2]
+	f.across(one(x), []scalar{open, cell, a, b}, func() {
 		f.eachGate(a, sumsApart, gates, f.load)
 		f.eachGate(b, sumsApart, gates, func(v vector, here address) {
 			f.load(x, here)
 			f.do(add, v, v, x)
 		})
-		sigmoid(in)
-		sigmoid(forget)
-		tanh(offer)
-		sigmoid(out)
+		f.do(add, offer, offer, offer) // tanh(x) is 2 sigmoid(2x) - 1
+		for some := range slices.Chunk(gates, atOnce) {
+			squash(some)
+		}
+		f.do(add, offer, offer, offer)
+		f.do(subtract, offer, offer, unit)
 		f.eachGate(open, openApart, gates, func(v vector, here address) { f.store(here, v) })
 		f.load(x, at(cell, 0))
 		f.do(multiply, x, x, forget)
 		f.do(multiplyAdd, x, in, offer)
 		f.store(at(cell, 0), x)
-		tanh(x)
-		f.do(multiply, x, x, out)
-		f.store(at(state, 0), x)
 	})
 }
 
 func lstmSlopes(f *function) {
 	slopes, toCell, toState := f.argument("slopes"), f.argument("toCell"), f.argument("toState")
-	open, cell, before, apart := f.argument("open"), f.argument("cell"), f.argument("before"), f.argument("apart")
+	open, cell, before, apart := f.argument("open"), f.argument("squashed"), f.argument("before"), f.argument("apart")
 	gates, squashed, dh, dc, x := f.vectors(4), f.vector(), f.vector(), f.vector(), f.vector()
-	_, tanh, unit := f.squashing()
+	unit := f.constant(f.float(1))
 	in, forget, offer, out := gates[0], gates[1], gates[2], gates[3]
 	// through replaces a sigmoid's value with its slope times a and b.
 	through := func(gate, a, b vector) {
@@ -80,7 +77,6 @@ func lstmSlopes(f *function) {
 		f.load(squashed, at(cell, 0))
 		f.load(dh, at(toState, 0))
 		f.load(dc, at(toCell, 0))
-		tanh(squashed)
 		tanhSlope(x, squashed)
 		f.do(multiply, x, x, out)
 		f.do(multiplyAdd, dc, x, dh)
