@@ -79,15 +79,18 @@ func (s Settings) Apply(tokens *tensor.Tensor, outputs int) *tensor.Tensor {
 	if s.Pooling == "max" {
 		pooling = tensor.Max
 	}
+	bothWays := func(name string, x *tensor.Tensor) *tensor.Tensor { // pooled apart, which spares joining every token's states
+		return head.LSTM(name, x, s.Hidden).Pool(pooling).Concat(head.ReverseLSTM(name, x, s.Hidden).Pool(pooling))
+	}
 	switch s.Head {
 	case First:
 		x = head.Linear("hidden", x.Pick(0), s.Hidden).Activate(tensor.ReLU)
 	case LSTM:
 		x = head.LSTM("lstm", x, s.Hidden).Pool(pooling)
 	case BiLSTM:
-		x = head.BiLSTM("lstm", x, s.Hidden).Pool(pooling)
+		x = bothWays("lstm", x)
 	case Dual:
-		x = head.BiLSTM("comment", x.Part(0), s.Hidden).Pool(pooling).Concat(head.BiLSTM("context", x.Part(1), s.Hidden).Pool(pooling))
+		x = bothWays("comment", x.Part(0)).Concat(bothWays("context", x.Part(1)))
 	case Transformer:
 		x = s.transform(head, x).Pool(pooling)
 	default:

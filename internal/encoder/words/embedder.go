@@ -25,6 +25,9 @@ func NewEmbedder(e *Embedding, text *normalize.Normalizer, threads int) (*Embedd
 // Width is the number of values in a vector.
 func (e *Embedder) Width() int { return e.Runner.Width() }
 
+// Cost is negligible, so batches are best run side by side.
+func (*Embedder) Cost() model.Cost { return model.Negligible }
+
 // Embed fills out with a vector for each comment's text.
 func (e *Embedder) Embed(ctx context.Context, comments []model.Comment, out []float32, threads int) error {
 	return e.run(ctx, comments, threads, func(first int) window.Gather { return window.Average(out[first*e.Width():], e.Width()) })

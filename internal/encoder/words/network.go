@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/tameez/tameez/internal/encoder/window"
 	"github.com/tameez/tameez/internal/engine/cpu"
@@ -144,6 +145,9 @@ type scorer struct {
 	runner
 	head window.Head
 }
+
+// Cost is about that of a BiLSTM, for which even a few comments are worth all the threads.
+func (*scorer) Cost() model.Cost { return model.Cost(time.Microsecond) }
 
 func (s *scorer) Logits(ctx context.Context, comments []model.Comment, out model.Matrix, threads int) error {
 	return s.run(ctx, comments, threads, func(first int) window.Gather {

@@ -154,14 +154,13 @@ type runner struct {
 	readers *sync.Pool
 }
 
-// Cost is negligible beside a transformer's, so batches are best run side by side.
-func (runner) Cost() model.Cost { return model.Negligible }
-
 // run shares the comments out between threads. into gives what gathers those from one onward.
 func (n runner) run(ctx context.Context, comments []model.Comment, threads int, into func(first int) window.Gather) error {
-	const grain, worthSharing = 256, 32
-	each := 1
-	if len(comments) <= grain && len(comments) >= worthSharing {
+	const fewest, most = 8, 256
+	grain, each := min(max(len(comments)/(4*parallel.Threads(threads)), fewest), most), 1
+	if parallel.Threads(threads) == 1 {
+		grain = most
+	} else if len(comments) <= fewest {
 		each = threads
 	}
 	return parallel.Try(threads, len(comments), grain, func(from, to int) error { return n.runSome(ctx, comments[from:to], each, into(from)) })

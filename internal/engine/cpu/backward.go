@@ -135,9 +135,10 @@ func (b backward) passPlain(t *tensor.Tensor, forward *step, dy *value) {
 }
 
 func (b backward) layerGradients(weight *parameter, bias *tensor.Param, x, dy *value) {
-	if b.vectorGradient(b.vector(bias, dy.width, 0), dy); weight.trained {
+	if weight.trained { // first, as it may need a step before the one that they share
 		b.weightGradient(weight, x, dy)
 	}
+	b.vectorGradient(b.vector(bias, dy.width, 0), dy)
 }
 
 // goingBack asks for a matrix to be packed for gradients as well.

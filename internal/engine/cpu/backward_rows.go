@@ -75,7 +75,7 @@ func (s *step) activateBackward(f tensor.Activation) {
 		curve, slope := curves[f], curves[f].Slope()
 		slopeAt = func(w *worker, dst, x []float32) { w.GateSlope(dst, x, curve, slope) }
 	}
-	s.inPlace = true
+	s.inPlace = s.out
 	s.eachRow(func(w *worker, dst []float32, row int) {
 		slopes := kernel.Grown(&w.spare, len(dst))
 		slopeAt(w, slopes, w.matrix(s.in[1]).Row(row))

@@ -22,7 +22,9 @@ type compiler struct {
 	// These hold a value in each format that a linear layer, or its gradient, reads it in.
 	encoded, packedDown map[encoding]*value
 	limits              limits
-	attends             bool
+	// gradientSteps has the step that reads a gradient for the weights.
+	gradientSteps map[*value]*gradientStep
+	attends       bool
 
 	// parameters is in the order of first use.
 	parameters []*parameter
@@ -38,7 +40,7 @@ type encoding struct {
 func newCompiler(weights tensor.Weights, o Options) *compiler {
 	return &compiler{Options: o, weights: weights, limits: noLimits, stepOf: map[*tensor.Tensor]*step{},
 		encoded: map[encoding]*value{}, packedDown: map[encoding]*value{},
-		byName: map[string]*parameter{}, constants: map[*tensor.Tensor]*value{}}
+		gradientSteps: map[*value]*gradientStep{}, byName: map[string]*parameter{}, constants: map[*tensor.Tensor]*value{}}
 }
 
 func (c *compiler) add(s *step) *value {
@@ -110,7 +112,7 @@ func (c *compiler) encode(v *value, format kernel.Format, b *balance) *value {
 }
 
 func (c *compiler) program(out *value) *Program {
-	p := &Program{kernels: c.Kernels, stages: fuse(c.steps), out: out, limits: c.limits, attends: c.attends}
+	p := &Program{kernels: c.Kernels, stages: fuse(pairWalks(c.steps)), out: out, limits: c.limits, attends: c.attends}
 	p.slots = assignSlots(p.stages, out)
 	return p
 }
@@ -137,7 +139,9 @@ func (c *compiler) lower(t *tensor.Tensor, s *step) {
 	case tensor.Linear:
 		c.linear(s, c.matrix(op.Weight, t.Rows), c.vector(op.Bias, t.Width, 0))
 	case tensor.LSTM:
-		s.lstm(op.Reverse, c.matrix(op.Weight, t.Rows).kept(), c.vector(op.Bias, 4*t.Width, 0), c.trains != nil)
+		c.lstm(s, op, nil)
+	case lstmOfWords:
+		c.lstm(s, op.LSTM, c.newMemo(op, t.Rows))
 	case tensor.Norm:
 		s.norm(op, c.vector(op.Gain, t.Width, 1), c.vector(op.Bias, t.Width, 0))
 	case tensor.Activation:

@@ -159,6 +159,24 @@ func TestNarrowingChangesNoScore(t *testing.T) {
 	}
 }
 
+func TestAnLSTMOfWordsGivesTheSameOnceItKnowsThem(t *testing.T) {
+	read := func(words *tensor.Tensor) *tensor.Tensor {
+		return linear("gates", words.Part(1), 256).LSTM(tensor.LSTM{Weight: param("onward", 256, 64), Bias: param("bias", 256)}).Pool(tensor.Mean)
+	}
+	words := tensor.Lookup(param("words", vocabulary, 24), tensor.Index{})
+	folded, plain, b := read(words), read(words.Scale(1)), pairs()
+	if len(tensor.Order(foldLookUps(folded))) != 2 || len(tensor.Order(foldLookUps(plain))) != 6 {
+		t.Error("the wrong graphs are folded")
+	}
+	want := score(t, compile(t, plain, randomWeights(plain), Options{Precision: BFloat16}), b, 1)
+	p := compile(t, folded, randomWeights(plain), Options{Precision: BFloat16})
+	for _, when := range []string{"at first", "later"} {
+		if !slices.Equal(score(t, p, b, 0), want) {
+			t.Errorf("it differs %s", when)
+		}
+	}
+}
+
 func TestAPartOfBagsIsTheMeanOfItsRows(t *testing.T) {
 	table := param("words", 4, 1)
 	p := compile(t, tensor.Lookup(table, tensor.Index{}).Part(1).Pool(tensor.Mean), tensor.Weights{"words": tensor.Floats{1, 10, 100, 1000}}, Options{})

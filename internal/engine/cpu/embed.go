@@ -99,19 +99,21 @@ func (j *job) index(by tensor.Index, token int) int {
 
 // embed reads rows from where the table lies, so that only those in use take up memory.
 func (s *step) embed(table tensor.Values, by tensor.Index) {
-	s.eachRow(func(w *worker, dst []float32, row int) {
-		i := w.index(by, row)
-		if i >= 0 {
-			readRow(dst, table, i, s.out.width)
-			return
-		}
-		bag, member := w.texts.Bags.Of(int32(i)), kernel.Grown(&w.spare, len(dst))
-		clear(dst)
-		for _, i := range bag {
-			readRow(member, table, int(i), s.out.width)
-			w.AddScaled(dst, dst, member, 1/float32(len(bag)))
-		}
-	})
+	s.eachRow(func(w *worker, dst []float32, row int) { w.lookUp(dst, table, w.index(by, row), s.out.width) })
+}
+
+// lookUp gives a row of a table, or the mean of a bag's.
+func (w *worker) lookUp(dst []float32, table tensor.Values, id, width int) {
+	if id >= 0 {
+		readRow(dst, table, id, width)
+		return
+	}
+	bag, member := w.texts.Bags.Of(int32(id)), kernel.Grown(&w.spare, len(dst))
+	clear(dst)
+	for _, row := range bag {
+		readRow(member, table, int(row), width)
+		w.AddScaled(dst, dst, member, 1/float32(len(bag)))
+	}
 }
 
 func (s *step) table(table tensor.Values) {

@@ -50,6 +50,7 @@ type worker struct {
 	attention attentionScratch
 	turns     turns
 	lstm      lstmScratch
+	memo      memoScratch
 	// spare holds a few rows for whichever step is running.
 	spare []float32
 	// blank is never written.

@@ -64,38 +64,3 @@ func (c *compiler) packDown(x *value, format kernel.Format) *value {
 	}
 	return c.packedDown[encoding{x, format}]
 }
-
-// weightGradient adds a step that sums, over the rows, each output's gradient times each input.
-func (c *compiler) weightGradient(p *parameter, x, dy *value) {
-	s, zeros := &step{in: []*value{c.packDown(x, p.format), dy}, split: byUnits, units: blocks(p.rows)}, padded(p.width, 0)
-	s.run = func(w *worker, from, to int) {
-		rows := w.count(dy.rows)
-		inputs, slopes := w.weightsIn(s.in[0], p.format, rows, p.width), scratch(&w.spare, kernel.Block, p.format.Stride(rows))
-		for _, piece := range p.pieces[from:to] {
-			start := zeros
-			if piece.used {
-				start = nil
-			}
-			w.EncodeDown(p.format, slopes, w.matrix(dy).From(0, piece.top), rows)
-			w.Linear(kernel.Matrix{Data: piece.gradients, Stride: p.stride()}, slopes, piece.rows(), inputs, start, 0, p.stride())
-			piece.used = true
-			piece.measure(w) // while it is in cache
-		}
-	}
-	c.add(s)
-}
-
-// vectorGradient adds a step that sums the rows of dy into the gradient of a bias or a gain.
-func (c *compiler) vectorGradient(p *parameter, dy *value) {
-	if !p.trained {
-		return
-	}
-	s := &step{in: []*value{dy}, split: byUnits, units: blocks(p.width)}
-	s.run = func(w *worker, from, to int) {
-		sum := p.pieces[0].gradients[from*kernel.Block : to*kernel.Block]
-		for row := range w.count(dy.rows) {
-			w.Add(sum, sum, w.matrix(dy).Row(row)[from*kernel.Block:])
-		}
-	}
-	c.add(s)
-}

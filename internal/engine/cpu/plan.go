@@ -36,6 +36,8 @@ const (
 	byColumns
 	byUnits
 	byTexts
+	// byWalks shares out the texts of a stage's LSTMs as one stretch.
+	byWalks
 )
 
 // step makes a value, or several, or adds to the gradient of a weight.
@@ -46,8 +48,8 @@ type step struct {
 	split split
 	// units is the number of blocks of columns, or of heads.
 	units int
-	// inPlace says that out, its one result, may be written over an input.
-	inPlace bool
+	// inPlace is the result, if any, that may be written over an input.
+	inPlace *value
 	// number tells one step's dropout from another's.
 	number int
 	// balance is set for a step that encodes in int8 with one.
@@ -74,9 +76,44 @@ func (s stage) admits(next *step) bool {
 	case next.split == byRows:
 		return next.out.rows == s[0].out.rows
 	}
-	return !slices.ContainsFunc(s, func(earlier *step) bool {
-		return slices.ContainsFunc(earlier.results(), func(v *value) bool { return slices.Contains(next.in, v) })
-	})
+	return !slices.ContainsFunc(s, next.reads)
+}
+
+func (s *step) reads(other *step) bool {
+	return slices.ContainsFunc(other.results(), func(v *value) bool { return slices.Contains(s.in, v) })
+}
+
+// pairWalks brings the two directions of an LSTM into one stage. Each thread then reads only
+// one's weights, and multiplies them with twice as many texts.
+func pairWalks(steps []*step) []*step {
+	steps = slices.Clone(steps)
+	for i := 0; i < len(steps); i++ {
+		for j := i + 1; steps[i].split == byWalks && j < len(steps); j++ {
+			if steps[j].split != byWalks {
+				continue
+			}
+			if needed, rest := neededBy(steps[j], steps[i:j]); rest != nil && rest[0] == steps[i] {
+				copy(steps[i:], slices.Concat(needed, rest[:1], steps[j:j+1], rest[1:]))
+				i += len(needed) + 1
+				break
+			}
+		}
+	}
+	return steps
+}
+
+// neededBy parts some steps into those that lead to a later one, and the rest.
+func neededBy(last *step, steps []*step) (needed, rest []*step) {
+	for _, s := range slices.Backward(steps) {
+		if last.reads(s) || slices.ContainsFunc(needed, func(later *step) bool { return later.reads(s) }) {
+			needed = append(needed, s)
+		} else {
+			rest = append(rest, s)
+		}
+	}
+	slices.Reverse(needed)
+	slices.Reverse(rest)
+	return needed, rest
 }
 
 func fuse(steps []*step) (stages []stage) {
@@ -108,8 +145,8 @@ func assignSlots(stages []stage, out *value) (slots []shape) {
 			for i, in := range s.in {
 				switch {
 				case lastReader[in] != s || in.constant != nil || slices.Index(s.in, in) < i:
-				case s.inPlace && len(unplaced) > 0 && in.shape == s.out.shape:
-					s.out.slot, unplaced = in.slot, nil
+				case slices.Contains(unplaced, s.inPlace) && in.shape == s.inPlace.shape:
+					s.inPlace.slot, unplaced = in.slot, slices.DeleteFunc(unplaced, func(v *value) bool { return v == s.inPlace })
 				default:
 					ended = append(ended, in)
 				}

@@ -66,7 +66,7 @@ func Compile(out *tensor.Tensor, weights tensor.Weights, o Options) (*Program, e
 		return nil, err
 	}
 	c := newCompiler(weights, o)
-	p := c.program(c.forward(tensor.ForScoring(out)))
+	p := c.program(c.forward(foldLookUps(tensor.ForScoring(out))))
 	if err := memory.Check(fmt.Sprintf("the model in %s", o.Precision), 4*c.weightWords()); err != nil {
 		return nil, err
 	}

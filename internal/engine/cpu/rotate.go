@@ -26,7 +26,7 @@ func (t *turns) at(frequencies []float32, position int) [][2]float32 {
 
 // rotate turns forward for a direction of 1, and back for -1.
 func (s *step) rotate(frequencies []float32, direction float32) {
-	s.inPlace = true
+	s.inPlace = s.out
 	s.eachRow(func(w *worker, dst []float32, row int) {
 		copy(dst, w.matrix(s.in[0]).Row(row))
 		turns := w.turns.at(frequencies, w.position(s.out.rows, row))

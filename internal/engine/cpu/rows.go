@@ -20,12 +20,12 @@ func (s *step) eachRow(fill func(w *worker, dst []float32, row int)) {
 
 // mapRows makes a step that turns each row of its input into one of the same size.
 func (s *step) mapRows(change func(w *worker, dst, src []float32)) {
-	s.inPlace = true
+	s.inPlace = s.out
 	s.eachRow(func(w *worker, dst []float32, row int) { change(w, dst, w.matrix(s.in[0]).Row(row)) })
 }
 
 func (s *step) pairwise(op func(s *kernel.Set, dst, a, b []float32)) {
-	s.inPlace = true
+	s.inPlace = s.out
 	s.eachRow(func(w *worker, dst []float32, row int) {
 		op(w.Set, dst, w.matrix(s.in[0]).Row(row), w.matrix(s.in[1]).Row(row))
 	})
@@ -46,7 +46,7 @@ func (w *worker) standardising(row []float32, width int, op *tensor.Norm) (mean,
 
 // dropout drops the same places as another step, which may be itself.
 func (s *step) dropout(rate float32, as *step) {
-	s.inPlace = true
+	s.inPlace = s.out
 	s.eachRow(func(w *worker, dst []float32, row int) {
 		w.Dropout(dst, w.matrix(s.in[0]).Row(row), rate, mix(w.seed, as.number, row))
 	})

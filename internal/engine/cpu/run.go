@@ -14,7 +14,7 @@ const (
 	// enough that their values stay in cache.
 	jobTokens = 192
 	// recurrentJobTokens is larger, as an LSTM multiplies only one token of each text at a time.
-	recurrentJobTokens = 384
+	recurrentJobTokens = 512
 	// teamTokens is the least that a team should have to itself. With fewer, threads do better
 	// to share one job, and each read only a part of the weights.
 	teamTokens = 160

@@ -1,8 +1,8 @@
 package cpu
 
 import (
-	"cmp"
 	"runtime"
+	"sort"
 	"sync/atomic"
 	"time"
 
@@ -72,6 +72,14 @@ func (w *worker) work() {
 	}
 }
 
+// textsBefore counts the texts that lie mostly before a token.
+func (j *job) textsBefore(token int) int {
+	return sort.Search(len(j.texts.Ends), func(text int) bool {
+		start, end := j.texts.Span(text)
+		return (start+end)/2 >= token
+	})
+}
+
 func (w *worker) do(steps stage, part int) {
 	share := func(units int) (from, to int) { return units * part / w.parts, units * (part + 1) / w.parts }
 	switch steps[0].split {
@@ -82,9 +90,20 @@ func (w *worker) do(steps stage, part int) {
 				s.run(w, from, min(from+fused, to))
 			}
 		}
-	case byTexts, byUnits:
+	case byTexts, byWalks:
+		tokens, apart := len(w.texts.IDs), 0
+		if steps[0].split == byWalks {
+			apart = tokens
+		}
+		first, last := share(tokens + apart*(len(steps)-1))
+		for i, s := range steps {
+			if from, to := w.textsBefore(first-i*apart), w.textsBefore(last-i*apart); from < to {
+				s.run(w, from, to)
+			}
+		}
+	case byUnits:
 		for _, s := range steps {
-			if from, to := share(cmp.Or(s.units, len(w.texts.Ends))); from < to {
+			if from, to := share(s.units); from < to {
 				s.run(w, from, to)
 			}
 		}

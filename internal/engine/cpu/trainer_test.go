@@ -59,8 +59,8 @@ func eitherWay() *tensor.Tensor {
 
 func matched() *tensor.Tensor {
 	x := bagged()
-	read := linear("gates", x.Part(1), 96).LSTM(tensor.LSTM{Weight: param("back", 96, 24), Reverse: true})
-	return x.Part(0).Pool(tensor.RootMean).Match(read.Pool(tensor.Mean).Scale(9))
+	read := linear("gates", x.Part(1), 256).LSTM(tensor.LSTM{Weight: param("back", 256, 64), Bias: param("bias", 256), Reverse: true})
+	return x.Part(0).Pool(tensor.RootMean).Match(linear("narrow", read.Pool(tensor.Mean), 24).Scale(3))
 }
 
 func bagged() *tensor.Tensor {

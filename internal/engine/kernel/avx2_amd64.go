@@ -129,7 +129,7 @@ func avx2Dropout(dst, src *float32, n int, key, mask, keep uint32, scale float32
 func avx2Adam(weights, gradients, means, squares *float32, n int, a *Adam)
 
 //go:noescape
-func avx2LstmStep(open, cell, a, b *float32, n, openApart, sumsApart int)
+func avx2LstmStep(open, cell, a, b, ahead *float32, n, openApart, sumsApart int)
 
 //go:noescape
-func avx2LstmSlopes(slopes, toCell, toState, open, squashed, before *float32, n, apart int)
+func avx2LstmSlopes(slopes, toCell, toState, open, squashed, before, ahead *float32, n, apart int)

@@ -135,7 +135,7 @@ func avx512Dropout(dst, src *float32, n int, key, mask, keep uint32, scale float
 func avx512Adam(weights, gradients, means, squares *float32, n int, a *Adam)
 
 //go:noescape
-func avx512LstmStep(open, cell, a, b *float32, n, openApart, sumsApart int)
+func avx512LstmStep(open, cell, a, b, ahead *float32, n, openApart, sumsApart int)
 
 //go:noescape
-func avx512LstmSlopes(slopes, toCell, toState, open, squashed, before *float32, n, apart int)
+func avx512LstmSlopes(slopes, toCell, toState, open, squashed, before, ahead *float32, n, apart int)

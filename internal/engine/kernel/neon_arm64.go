@@ -126,7 +126,7 @@ func neonDropout(dst, src *float32, n int, key, mask, keep uint32, scale float32
 func neonAdam(weights, gradients, means, squares *float32, n int, a *Adam)
 
 //go:noescape
-func neonLstmStep(open, cell, a, b *float32, n, openApart, sumsApart int)
+func neonLstmStep(open, cell, a, b, ahead *float32, n, openApart, sumsApart int)
 
 //go:noescape
-func neonLstmSlopes(slopes, toCell, toState, open, squashed, before *float32, n, apart int)
+func neonLstmSlopes(slopes, toCell, toState, open, squashed, before, ahead *float32, n, apart int)

@@ -72,8 +72,8 @@ type loops struct {
 	adam    func(weights, gradients, means, squares *float32, n int, a *Adam)
 
 	// These take any n, and cover it with whole vectors.
-	lstmStep   func(open, cell, a, b *float32, n, openApart, sumsApart int)
-	lstmSlopes func(slopes, toCell, toState, open, squashed, before *float32, n, apart int)
+	lstmStep   func(open, cell, a, b, ahead *float32, n, openApart, sumsApart int)
+	lstmSlopes func(slopes, toCell, toState, open, squashed, before, ahead *float32, n, apart int)
 
 	sumRows  func(dst *float32, rows **float32, count, n int, scale float32)
 	moveRows func(rows **float32, from, to *float32, count, n int)

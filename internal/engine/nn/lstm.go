@@ -12,11 +12,6 @@ func (s Scope) ReverseLSTM(module string, x *tensor.Tensor, width int) *tensor.T
 	return s.In(module).direction(x, width, true)
 }
 
-// BiLSTM gives each token both states, side by side.
-func (s Scope) BiLSTM(module string, x *tensor.Tensor, width int) *tensor.Tensor {
-	return s.LSTM(module, x, width).Concat(s.ReverseLSTM(module, x, width))
-}
-
 func (s Scope) direction(x *tensor.Tensor, width int, reverse bool) *tensor.Tensor {
 	suffix, gates := "_l0", 4*width
 	if reverse {

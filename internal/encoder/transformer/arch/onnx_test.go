@@ -68,7 +68,7 @@ func TestONNXRuntimeAgreesOnTinyModels(t *testing.T) { compareONNX(t, tinyGraphs
 // The CPU back end's LSTM stands in for PyTorch's, with which TestTrainingAgreesWithPyTorch compares it.
 func TestONNXRuntimeAgreesOnABiLSTM(t *testing.T) {
 	c := must(ReadConfig(fixture("bert")))(t)
-	g := graph{name: "bilstm", out: nn.Root.BiLSTM("lstm", c.Encoder(), 5).Pool(tensor.Mean), texts: referenceOf(t, "bert").Texts}
+	g := graph{name: "bilstm", out: biLSTM(c.Encoder(), 5).Pool(tensor.Mean), texts: referenceOf(t, "bert").Texts}
 	g.weights, _ = bindTraining(t, c, g.out, fixture("bert"), 1)
 	vectors := g.run(t, cpu.Options{Precision: cpu.Float32, Threads: 1})
 	for i := range g.texts {

@@ -73,7 +73,7 @@ func TestAHeadForOtherLabelsStartsAsInTransformers(t *testing.T) {
 
 func TestOtherHeadsStartAsInPyTorch(t *testing.T) {
 	c := must(ReadConfig(fixture("bert")))(t)
-	x := nn.Norm{}.Apply(nn.Root, "norm", nn.Root.BiLSTM("lstm", c.Encoder(), 100))
+	x := nn.Norm{}.Apply(nn.Root, "norm", biLSTM(c.Encoder(), 100))
 	out := nn.Root.Linear("output", x.Add(nn.Root.Embed("table", 2, 200, tensor.Index{Kind: tensor.Type})), 300)
 	weights, _ := bindTraining(t, c, out, fixture("bert"), 1)
 	values, uniform := valuesOf(out, weights), func(width float64) float64 { return 1 / math.Sqrt(3*width) }
@@ -140,4 +140,8 @@ func TestAddedTokensStartNearTheMeanOfTheOldOnes(t *testing.T) {
 			t.Errorf("%s: %d tables did not grow", name, tables)
 		}
 	}
+}
+
+func biLSTM(x *tensor.Tensor, width int) *tensor.Tensor {
+	return nn.Root.LSTM("lstm", x, width).Concat(nn.Root.ReverseLSTM("lstm", x, width))
 }

@@ -78,7 +78,7 @@ func (r trainingRun) loss(t *testing.T, c *Config) *tensor.Tensor {
 	case "lstm":
 		logits = nn.Root.Linear("output", nn.Root.LSTM("lstm", c.Encoder(), lstmWidth).Pool(tensor.Mean), len(c.Labels))
 	case "bilstm":
-		logits = nn.Root.Linear("output", nn.Root.BiLSTM("lstm", c.Encoder(), lstmWidth).Pool(tensor.Mean), len(c.Labels))
+		logits = nn.Root.Linear("output", biLSTM(c.Encoder(), lstmWidth).Pool(tensor.Mean), len(c.Labels))
 	default:
 		logits = must(c.Classifier(r.Frame))(t)
 	}

@@ -29,13 +29,23 @@ func (f *function) eachGate(first, apart scalar, gates []vector, visit func(v ve
 	})
 }
 
+// fetchGates fetches as much of a row of gates as one turn of a loop reads.
+func (f *function) fetchGates(ahead scalar) {
+	const line = 64
+	for offset := 0; offset < 4*f.bytes; offset += line {
+		f.prefetch(at(ahead, offset))
+	}
+	f.advance(ahead, number(4*f.bytes))
+}
+
 func lstmStep(f *function) {
 	open, cell, a, b := f.argument("open"), f.argument("cell"), f.argument("a"), f.argument("b")
 	openApart, sumsApart, gates, x := f.argument("openApart"), f.argument("sumsApart"), f.vectors(4), f.vector()
-	atOnce := f.shape().vectors / 8
+	ahead, atOnce := f.argument("ahead"), f.shape().vectors / 8
 	squash, unit := f.sigmoids(atOnce)
 	in, forget, offer := gates[0], gates[1], gates[2]
 	f.across(one(x), []scalar{open, cell, a, b}, func() {
+		f.fetchGates(ahead)
 		f.eachGate(a, sumsApart, gates, f.load)
 		f.eachGate(b, sumsApart, gates, func(v vector, here address) {
 			f.load(x, here)
@@ -59,7 +69,7 @@ func lstmSlopes(f *function) {
 	slopes, toCell, toState := f.argument("slopes"), f.argument("toCell"), f.argument("toState")
 	open, cell, before, apart := f.argument("open"), f.argument("squashed"), f.argument("before"), f.argument("apart")
 	gates, squashed, dh, dc, x := f.vectors(4), f.vector(), f.vector(), f.vector(), f.vector()
-	unit := f.constant(f.float(1))
+	ahead, unit := f.argument("ahead"), f.constant(f.float(1))
 	in, forget, offer, out := gates[0], gates[1], gates[2], gates[3]
 	// through replaces a sigmoid's value with its slope times a and b.
 	through := func(gate, a, b vector) {
@@ -73,6 +83,7 @@ func lstmSlopes(f *function) {
 		f.do(subtract, dst, unit, dst)
 	}
 	f.across(one(x), []scalar{slopes, toCell, toState, open, cell, before}, func() {
+		f.fetchGates(ahead)
 		f.eachGate(open, apart, gates, f.load)
 		f.load(squashed, at(cell, 0))
 		f.load(dh, at(toState, 0))

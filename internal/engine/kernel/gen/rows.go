@@ -30,8 +30,8 @@ var rowKernels = []kernel{
 	{"gateSlope", "dst, src *float32, n int, c, slope *Curve", "", gateSlope},
 	{"dropout", "dst, src *float32, n int, key, mask, keep uint32, scale float32", "", dropout},
 	{"adam", "weights, gradients, means, squares *float32, n int, a *Adam", "", adam},
-	{"lstmStep", "open, cell, a, b *float32, n, openApart, sumsApart int", "", lstmStep},
-	{"lstmSlopes", "slopes, toCell, toState, open, squashed, before *float32, n, apart int", "", lstmSlopes},
+	{"lstmStep", "open, cell, a, b, ahead *float32, n, openApart, sumsApart int", "", lstmStep},
+	{"lstmSlopes", "slopes, toCell, toState, open, squashed, before, ahead *float32, n, apart int", "", lstmSlopes},
 }
 
 // group takes as many registers as one value's chain of work should be interleaved over.
