@@ -19,4 +19,4 @@ train:
   decay: 2e-4
   schedule: cosine
   warm_up: 0.1
-  epochs: 6
+  epochs: 3

@@ -12,6 +12,7 @@ neural:
   dropout: 0.5
 
 train:
-  rate: 1e-3
+  rate: 4e-3            # published: 1e-3
   batch: 32
-  epochs: 10
+  epochs: 5             # published: 10
+  schedule: linear

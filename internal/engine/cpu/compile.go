@@ -131,9 +131,7 @@ func (c *compiler) lower(t *tensor.Tensor, s *step) {
 	switch op := t.Op.(type) {
 	case tensor.Embed:
 		c.limits.note(op)
-		table := c.parameter(op.Table)
-		table.holdsWords = table.holdsWords || op.By.Kind == tensor.ID
-		s.embed(table, op.By)
+		s.embed(c.parameter(op.Table), op.By)
 	case tensor.Table:
 		s.table(c.parameter(op.Values))
 	case tensor.Linear:

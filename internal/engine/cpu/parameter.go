@@ -27,8 +27,6 @@ type parameter struct {
 	balance *balance
 
 	trained bool
-	// holdsWords is set for a table that is looked up by a token's id.
-	holdsWords bool
 	// pieces holds a trained weight, pieceRows at a time. That is one row for a table that is only
 	// looked up, and a row has no piece until it is used.
 	pieces    []*piece

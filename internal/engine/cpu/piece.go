@@ -79,9 +79,6 @@ func (p *piece) update(w *worker, o *optim.Optimiser, step int, rate, scale floa
 	if p.of.isVector {
 		decay = 0
 	}
-	if p.of.holdsWords && o.WordRate > 0 {
-		rate *= o.WordRate
-	}
 	if o.Kind == optim.SGD {
 		w.AddScaled(p.means, p.means, p.means, float32(o.Beta1-1))
 		w.AddScaled(p.means, p.means, p.gradients, float32(scale))

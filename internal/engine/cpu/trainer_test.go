@@ -218,25 +218,6 @@ func TestTrainingFitsAndResumesExactlyOnAnyThreads(t *testing.T) {
 	}
 }
 
-func TestWordsMayLearnAtARateOfTheirOwn(t *testing.T) {
-	loss := picked(0).Loss(tensor.SoftmaxLoss)
-	weights, b := randomWeights(loss), labelled(randomBatch(1, 4), classes)
-	plain, eager := start(t, loss, weights, Options{}, everything), start(t, loss, weights, Options{}, everything)
-	eager.Optimiser.WordRate = 10
-	takeStep(t, plain, b, 0.01)
-	takeStep(t, eager, b, 0.01)
-	for name, want := range map[string]float64{"words": 10, "positions": 1, "logits": 1} {
-		moved := func(trainer *Trainer) float64 {
-			p := param(name, trainer.compiler.byName[name].rows, trainer.compiler.byName[name].width)
-			before, after := weights.All(p), trainer.Weights().All(p)
-			return math.Sqrt(dot(before, before) - 2*dot(before, after) + dot(after, after))
-		}
-		if got := moved(eager) / moved(plain); math.Abs(got-want) > 0.01 {
-			t.Errorf("%s moves %v times as far, not %v", name, got, want)
-		}
-	}
-}
-
 func TestAStepThatIsNotFiniteChangesNothing(t *testing.T) {
 	loss := picked(0).Loss(tensor.SoftmaxLoss)
 	trainer, b := start(t, loss, randomWeights(loss), Options{}, everything), labelled(randomBatch(1, 4), classes)

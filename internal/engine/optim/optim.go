@@ -21,8 +21,6 @@ type Optimiser struct {
 	Decay float64
 	// Clip, if above zero, is the most that the length of the whole gradient may be.
 	Clip float64
-	// WordRate, if above zero, multiplies the rate of the tables that are looked up by a token's id.
-	WordRate float64
 	// EveryRow also updates the rows of embedding tables that a step did not use, as PyTorch does.
 	// Otherwise they rest, with their running means, and cost nothing.
 	EveryRow bool

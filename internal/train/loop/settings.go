@@ -13,8 +13,6 @@ import (
 type Settings struct {
 	Optimiser optim.Kind `yaml:"optimiser" json:"optimiser,omitempty"`
 	Rate      float64    `yaml:"rate" json:"rate,omitempty"`
-	// WordRate, if above zero, multiplies Rate for the embeddings of words, most of which few steps meet.
-	WordRate float64 `yaml:"word_rate" json:"word_rate,omitempty"`
 	// Momentum is SGD's, and Adam's first beta.
 	Momentum float64 `yaml:"momentum" json:"momentum,omitempty"`
 	Decay    float64 `yaml:"decay" json:"decay,omitempty"`
@@ -53,7 +51,6 @@ func (s Settings) Validate() error {
 	}{
 		{slices.Contains(optimisers, s.Optimiser), "optimiser", fmt.Sprintf("one of %s", optimisers)},
 		{s.Rate > 0 && s.Rate < huge, "rate", "above 0, such as 2e-5"},
-		{within(s.WordRate, 0, huge), "word_rate", "0 or more"},
 		{within(s.Momentum, 0, 1), "momentum", "from 0 to below 1"},
 		{within(s.Decay, 0, huge), "decay", "0 or more"},
 		{within(s.Clip, 0, huge), "clip", "0 or more"},
@@ -78,7 +75,7 @@ func (s Settings) Validate() error {
 
 // optimiser has PyTorch's defaults for what is no setting.
 func (s Settings) optimiser() optim.Optimiser {
-	return optim.Optimiser{Kind: s.Optimiser, Beta1: s.Momentum, Beta2: 0.999, Epsilon: 1e-8, Decay: s.Decay, Clip: s.Clip, WordRate: s.WordRate}
+	return optim.Optimiser{Kind: s.Optimiser, Beta1: s.Momentum, Beta2: 0.999, Epsilon: 1e-8, Decay: s.Decay, Clip: s.Clip}
 }
 
 // Duration is a length of time that is written as 90s, 20m or 1h30m.
