@@ -41,7 +41,8 @@ func Train(ctx context.Context, t Training) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	if t.ClassWeights, err = t.Recipe.Train.Weights(t.Task, t.Train); err != nil {
+	softmax := t.Task.Kind == model.ManyClasses && t.Recipe.Linear == nil
+	if t.ClassWeights, err = t.Recipe.Train.Weights(t.Task, t.Train, softmax); err != nil {
 		return nil, err
 	}
 	if t.Recipe.Ngram == nil {

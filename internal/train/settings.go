@@ -62,14 +62,16 @@ func (s Settings) Settle(task model.Task, logits model.Matrix, held model.Exampl
 	return calibration, Decide(task, s.ThresholdGoal, logits, held)
 }
 
-// Weights says, for each output, how much more a yes counts than a no.
-func (s Settings) Weights(task model.Task, train model.Examples) ([]float64, error) {
+// Weights says, for each output, how much more a yes counts than a no or, for the rivals of a softmax, than another class.
+func (s Settings) Weights(task model.Task, train model.Examples, rivals bool) ([]float64, error) {
 	outputs := task.Outputs()
 	weights := slices.Repeat([]float64{1}, len(outputs))
 	if power, named := balancing[s.ClassWeights]; named {
 		for i := range weights {
 			rate := baseRate(train, i)
-			weights[i] = math.Pow((1-rate)/rate, power)
+			if weights[i] = math.Pow((1-rate)/rate, power); rivals {
+				weights[i] = math.Pow(1/rate, power)
+			}
 		}
 		return weights, nil
 	}

@@ -91,12 +91,12 @@ func TestClassWeights(t *testing.T) {
 	targets := append(slices.Repeat([]float64{0}, 800), slices.Repeat([]float64{1}, 200)...)
 	rows := model.Examples{Comments: make([]model.Comment, len(targets)), Targets: model.Matrix{Columns: 1, Data: targets}}
 	for setting, want := range map[string]float64{"none": 1, "sqrt": 2, "balanced": 4, "yes=3": 3, "yes=3, no=2": 1.5} {
-		if got, err := (Settings{ClassWeights: setting}).Weights(twoClasses, rows); err != nil || math.Abs(got[0]-want) > 0.01 {
+		if got, err := (Settings{ClassWeights: setting}).Weights(twoClasses, rows, false); err != nil || math.Abs(got[0]-want) > 0.01 {
 			t.Errorf("%q gives %v (%v), want %v", setting, got, err, want)
 		}
 	}
 	for _, setting := range []string{"maybe=2", "yes=0", "yes=much"} {
-		if _, err := (Settings{ClassWeights: setting}).Weights(twoClasses, rows); err == nil {
+		if _, err := (Settings{ClassWeights: setting}).Weights(twoClasses, rows, false); err == nil {
 			t.Errorf("%q was accepted", setting)
 		}
 	}

@@ -16,43 +16,23 @@ type side struct {
 	yes, all []float32
 }
 
-// newSide prices each cell. Class weights shift cost between answers, and leave the total as it was.
+// newSide prices each cell.
 func newSide(job model.Job, d Data, logits model.Matrix) side {
 	outputs := logits.Columns
 	s := side{job.Task, d.Targets, logits, make([]float32, len(logits.Data)), make([]float32, len(logits.Data))}
-	visit := func(see func(cell, group int, plain, yes, no float64)) {
-		for cell, target := range d.Targets.Data {
-			output, weight, favour := cell%outputs, d.Weight(cell/outputs), 1.0
-			if job.ClassWeights != nil {
-				favour = job.ClassWeights[output]
-			}
-			switch {
-			case !model.Known(target):
-			case s.softmax():
-				see(cell, 0, weight*target, weight*target*favour, 0)
-			default:
-				see(cell, output, weight, weight*target*favour, weight*(1-target))
-			}
-		}
-	}
-	before, after := make([]float64, outputs), make([]float64, outputs)
-	visit(func(_, group int, plain, yes, no float64) { before[group] += plain; after[group] += yes + no })
-	visit(func(cell, group int, _, yes, no float64) {
-		if yes+no > 0 {
-			scale := before[group] / after[group]
-			s.yes[cell], s.all[cell] = float32(yes*scale), float32((yes+no)*scale)
-		}
-	})
 	if s.softmax() {
-		for row := range slices.Chunk(s.all, outputs) {
-			var total float32
-			for _, cost := range row {
-				total += cost
+		job.PriceRivals(d.Examples, func(row, class int, yes float64) {
+			s.yes[row*outputs+class] = float32(yes)
+			for rival := range outputs {
+				s.all[row*outputs+rival] += float32(yes)
 			}
-			for i := range row {
-				row[i] = total
-			}
-		}
+		})
+		return s
+	}
+	for output := range outputs {
+		job.Price(d.Examples, output, func(row int, yes, no float64) {
+			s.yes[row*outputs+output], s.all[row*outputs+output] = float32(yes), float32(yes+no)
+		})
 	}
 	return s
 }

@@ -167,22 +167,3 @@ func (p problem) begin(c candidate) candidate {
 	c.Weights, c.valLogits = p.zeroWeights(), model.NewMatrix(p.valX.Rows(), p.fit.Targets.Columns)
 	return c
 }
-
-// costs says what each row costs as a yes and as a no for one output. Class weights
-// shift cost between the two, and leave the total as it was.
-func (p problem) costs(output int, visit func(row int, yes, no float64)) {
-	e, favour := p.fit, p.ClassWeights[output]
-	var plain, weighted float64
-	for r := range e.Len() {
-		if target := e.Targets.At(r, output); model.Known(target) {
-			plain += e.Weight(r)
-			weighted += e.Weight(r) * (favour*target + 1 - target)
-		}
-	}
-	for r := range e.Len() {
-		if target := e.Targets.At(r, output); model.Known(target) {
-			weight := e.Weight(r) * plain / weighted
-			visit(r, weight*favour*target, weight*(1-target))
-		}
-	}
-}

@@ -46,7 +46,7 @@ func TestBlockReachesTheMinimum(t *testing.T) {
 	d := noisyData(1, 5000, 1)
 	b, rows := newBlock(sparseMatrix(d.X), Hinge, 2), d.Len()
 	for l, c := range []float64{0.01, 0.1, 1} {
-		problem{Job: model.Job{ClassWeights: []float64{2}}, fit: d.Examples}.costs(0, func(r int, yes, no float64) {
+		model.Job{ClassWeights: []float64{2}}.Price(d.Examples, 0, func(r int, yes, no float64) {
 			b.up[r][l], b.down[r][l] = float32(c*yes), float32(c*no)
 		})
 	}

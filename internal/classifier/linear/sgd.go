@@ -74,7 +74,7 @@ func (d *descent) run(ctx context.Context, p problem, fit *Data, output int, c f
 	}
 	var rows []row
 	x := &fit.X
-	p.costs(output, func(r int, yes, no float64) { rows = append(rows, row{r, yes, no}) })
+	p.Price(p.fit, output, func(r int, yes, no float64) { rows = append(rows, row{r, yes, no}) })
 	random := rand.New(rand.NewPCG(p.Seed, uint64(output)))
 	decay := 1 / (c * float64(len(rows)))
 	clock := 1 + 1/(firstRate*decay)

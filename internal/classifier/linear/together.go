@@ -23,7 +23,7 @@ func (p problem) solveTogether(ctx context.Context, candidates []candidate, judg
 		for l := range min(kernel.Width, pairs-first) {
 			c, output := candidates[(first+l)/outputs], (first+l)%outputs
 			used, emphasis[l] = append(used, lane{output, float32(c.inherit)}), c.emphasis
-			p.costs(output, func(r int, yes, no float64) { b.up[r][l], b.down[r][l] = float32(c.c*yes), float32(c.c*no) })
+			p.Price(p.fit, output, func(r int, yes, no float64) { b.up[r][l], b.down[r][l] = float32(c.c*yes), float32(c.c*no) })
 		}
 		b.emphasise(emphasis)
 		p.startFromPrior(b, used)

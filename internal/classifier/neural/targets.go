@@ -1,73 +1,43 @@
 package neural
 
 import (
-	"math"
 	"slices"
 
 	"github.com/tameez/tameez/internal/model"
 )
 
-// targets gives, for each training row, how much each answer counts in the loss. Class weights
-// move cost between the answers, and leave a row's mean at one.
+// targets gives, for each training row, how much each answer counts in the loss. An answer is a
+// class of the softmax, or one side of a sigmoid. A row's answers add up to one on average.
 func (f *Fitting) targets() []float32 {
-	names, outputs := f.Task.ScoreNames(), f.Task.Outputs()
-	// An answer is a class of the softmax, or one side of a sigmoid. Rival answers are in one group.
-	type answer struct {
-		score, group int
-		no           bool
-		weight       float64
+	answers, sigmoids, rows := len(f.Outputs), 1, 0.0
+	if f.Sigmoid {
+		answers, sigmoids = 2*answers, answers
 	}
-	var answers []answer
-	groups := 1
-	for i, name := range f.Outputs {
-		yes := answer{score: slices.Index(names, name), weight: 1}
-		if output := slices.Index(outputs, name); output >= 0 {
-			yes.weight = f.classWeight(output)
-		}
-		if f.Sigmoid {
-			yes.group, groups = i, i+1
-			answers = append(answers, yes, answer{yes.score, i, true, 1})
-		} else {
-			answers = append(answers, yes)
-		}
-	}
-
-	targets := make([]float32, 0, f.Train.Len()*len(answers))
-	plain, weighted, rows := make([]float64, groups), make([]float64, groups), 0.0
 	for row := range f.Train.Len() {
 		rows += f.Train.Weight(row)
-		for _, a := range answers {
-			share := f.Task.Score(f.Train.Targets.Row(row), a.score)
-			if a.no {
-				share = 1 - share
-			}
-			if share *= f.Train.Weight(row); !model.Known(share) {
-				share = 0
-			}
-			plain[a.group] += share
-			weighted[a.group] += share * a.weight
-			targets = append(targets, float32(share*a.weight))
-		}
 	}
-	for i := range targets {
-		if group := answers[i%len(answers)].group; targets[i] != 0 {
-			targets[i] *= float32(plain[group] / weighted[group] * float64(f.Train.Len()) / rows / float64(groups))
+	targets, scale := make([]float32, f.Train.Len()*answers), float64(f.Train.Len())/rows/float64(sigmoids)
+	set := func(row, answer int, cost float64) { targets[row*answers+answer] = float32(cost * scale) }
+
+	places := make([]int, f.Train.Targets.Columns)
+	for output, name := range f.Task.Outputs() {
+		places[output] = slices.Index(f.Outputs, name)
+	}
+	if f.Task.Kind == model.ManyClasses {
+		f.PriceRivals(f.Train, func(row, class int, yes float64) { set(row, places[class], yes) })
+		return targets
+	}
+	for output, place := range places {
+		yesAt, noAt := 2*place, 2*place+1
+		if !f.Sigmoid {
+			yesAt, noAt = place, 1-place
+		} else if place < 0 { // the one logit is that of the negative class
+			yesAt, noAt = 1, 0
 		}
+		f.Price(f.Train, output, func(row int, yes, no float64) {
+			set(row, yesAt, yes)
+			set(row, noAt, no)
+		})
 	}
 	return targets
-}
-
-// classWeight is how much an output's yes counts. Balancing gives a power of the odds against a
-// class, which sets it against the rest. Many rivals need that power of 1/share, which is 1 + odds.
-func (f *Fitting) classWeight(output int) float64 {
-	weight := f.ClassWeights[output]
-	if f.Task.Kind == model.ManyClasses {
-		switch f.Settings.ClassWeights {
-		case "balanced":
-			return 1 + weight
-		case "sqrt":
-			return math.Hypot(1, weight)
-		}
-	}
-	return weight
 }

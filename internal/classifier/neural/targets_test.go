@@ -43,7 +43,7 @@ func TestBalancingManyClasses(t *testing.T) {
 	for name, want := range map[string][]float64{"none": {16, 4, 1}, "sqrt": {4, 2, 1}, "balanced": {1, 1, 1}, "c=2": {8, 2, 1}} {
 		var err error
 		f.Settings.ClassWeights = name
-		if f.ClassWeights, err = f.Settings.Weights(f.Task, f.Train); err != nil {
+		if f.ClassWeights, err = f.Settings.Weights(f.Task, f.Train, true); err != nil {
 			t.Fatal(err)
 		}
 		targets := f.targets()
