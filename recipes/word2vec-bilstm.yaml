@@ -15,4 +15,4 @@ train:
   rate: 4e-3            # published: 1e-3
   batch: 32
   epochs: 5             # published: 10
-  schedule: linear
+  schedule: linear      # published: constant

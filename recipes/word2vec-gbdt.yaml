@@ -17,4 +17,4 @@ gbdt:
   bundle: false         # lets columns that are never set together share a histogram
   l1: 0.1
   l2: 0.2
-  patience: 50          # trees without a gain on val that end the run; 0 never does
+  patience: 50          # trees without a gain on val that end the run; published: 0, which never does

@@ -29,7 +29,7 @@ train:                  # "tameez recipes xlmr" explains each setting
   warm_up: 0
   cut_after: 2
   cut_by: 10
-  patience: 3
+  patience: 3           # published: none; the best epoch is kept either way
   best_by: auc
   checks: 0
   max_time: 0s

@@ -26,8 +26,8 @@ import (
 func fitTransformerNeural(ctx context.Context, t Training, text *normalize.Normalizer) (model.Predictor, []model.Trial, error) {
 	s := t.Recipe.Transformer
 	s.AddedTokens = t.Recipe.addedTokens()
-	if len(s.Harms) == 0 {
-		s.Harms = dataset.Harms(t.Task)
+	if err := settleHarms(&s.Harms, t.Task); err != nil {
+		return nil, nil, err
 	}
 	first, err := t.findStart(ctx)
 	if err != nil {

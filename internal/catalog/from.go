@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/tameez/tameez/internal/encoder/transformer"
 	"github.com/tameez/tameez/internal/model"
 	"github.com/tameez/tameez/internal/model/dataset"
 	"github.com/tameez/tameez/internal/model/recipe"
@@ -32,12 +33,23 @@ func canGoOn(from, next Recipe) error {
 	switch {
 	case from.Encoder != next.Encoder || from.Classifier != next.Classifier || from.Text != next.Text || !reflect.DeepEqual(from.Ngram, next.Ngram):
 		return errors.New("a model that goes on from another keeps its text steps and its encoder's settings")
+	case from.Ngram == nil && *from.pairs() && !*next.pairs():
+		return errors.New("the model to go on from reads each comment with its context, and these rows have none: give --context-column")
+	case from.Vectors != nil && from.Neural != nil && from.Neural.Shape() != next.Neural.Shape():
+		return errors.New("a model that goes on from another starts from that one's weights, so of the neural settings only dropout can change")
+	case from.Transformer != nil && from.Neural == nil && !sameVectors(*from.Transformer, *next.Transformer):
+		return errors.New("a model that goes on from another reads the same vectors, so the transformer settings cannot change")
 	case from.Transformer != nil:
 		return checkGoingOn(from, next)
 	case from.Vectors != nil && (from.Vectors.Settings != next.Vectors.Settings || from.Vectors.From != next.Vectors.From):
 		return errors.New("a model that goes on from another starts from that one's vectors, so the settings that made them cannot change")
 	}
 	return nil
+}
+
+// sameVectors reports whether next is a frozen transformer's settings as NextRecipe left them.
+func sameVectors(from, next transformer.Settings) bool {
+	return from.Window == next.Window && from.LongText == next.LongText && cmp.Or(next.Precision, from.Precision) == from.Precision
 }
 
 // inheritance says how much of each of a base's outputs goes into each new output.

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/tameez/tameez/internal/encoder/transformer"
@@ -46,10 +47,13 @@ func Open(ctx context.Context, name string, o Options) (*Model, error) {
 	return open(ctx, name, o, origin.model)
 }
 
+// vectorEndings keep the mistyped name of a file off the network.
+var vectorEndings = []string{".txt", ".vec", ".bin", ".gz"}
+
 // OpenEmbedder finds a model as Open does, and loads it to give vectors. It also takes a file
 // of word vectors, and the folder of an embedding.
 func OpenEmbedder(ctx context.Context, name string, o Options) (model.Embedder, error) {
-	if info, err := os.Stat(name); err == nil && !info.IsDir() {
+	if info, err := os.Stat(name); err == nil && !info.IsDir() || err != nil && slices.Contains(vectorEndings, filepath.Ext(name)) {
 		return fileEmbedder(ctx, name, o)
 	}
 	return open(ctx, name, o, origin.embedder)

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/tameez/tameez/internal/encoder/meta"
@@ -56,10 +57,9 @@ func Train(ctx context.Context, t Training) (*Model, error) {
 		defer t.Folder.Close()
 	}
 	m := &Model{
-		Manifest: Manifest{Format: formatVersion, Task: t.Task, Recipe: t.Recipe, Seed: t.Seed,
-			TrainRows: t.Train.Len(), Scripts: learntScripts(t.Train.Comments)},
-		lexicon: t.Lexicon,
-		text:    normalize.New(t.Recipe.Text, t.Lexicon),
+		Manifest: Manifest{Format: formatVersion, Task: t.Task, Recipe: t.Recipe, Seed: t.Seed, TrainRows: t.Train.Len()},
+		lexicon:  t.Lexicon,
+		text:     normalize.New(t.Recipe.Text, t.Lexicon),
 	}
 	prints := dataset.Fingerprints(t.Train.Comments, t.Threads)
 	if from := t.From; from != nil {
@@ -68,16 +68,17 @@ func Train(ctx context.Context, t Training) (*Model, error) {
 		}
 		m.EarlierRows = from.EarlierRows + from.TrainRows
 		prints = append(prints, from.Seen...)
-		m.Scripts = slices.Compact(slices.Sorted(slices.Values(append(m.Scripts, from.Scripts...))))
 	}
 	if err := t.FitMeta(); err != nil {
 		return nil, err
 	}
 	m.Meta, m.meta = t.Meta.Columns(), t.Meta
-	m.Seen, m.scripts = dataset.NewSeen(prints), newScriptSet(m.Scripts)
+	m.Seen = dataset.NewSeen(prints)
 	if m.predictor, m.History, err = f.fit(ctx, t, m.text); err != nil {
 		return nil, err
 	}
+	m.Scripts = t.scriptsOf(m)
+	m.scripts = newScriptSet(m.Scripts)
 
 	scores, held, err := t.heldOut(ctx, f, m.text, m.predictor)
 	if err != nil {
@@ -85,4 +86,30 @@ func Train(ctx context.Context, t Training) (*Model, error) {
 	}
 	m.Calibration, m.Decision = t.Recipe.Train.Settle(t.Task, scores, held)
 	return m, nil
+}
+
+// scriptsOf lists the scripts that a model has learnt. Given vectors learn nothing of words that they lack.
+func (t Training) scriptsOf(m *Model) []string {
+	comments := t.Train.Comments
+	if s := t.Recipe.Vectors; s != nil && (s.From != "" || t.From != nil) {
+		comments = m.embedding().Readable(m.text, comments, t.Threads)
+	}
+	scripts := learntScripts(comments)
+	if t.From != nil {
+		scripts = slices.Compact(slices.Sorted(slices.Values(append(scripts, t.From.Scripts...))))
+	}
+	return scripts
+}
+
+// settleHarms fills in a recipe's list of harms, or checks the one that it has.
+func settleHarms(harms *[]string, task model.Task) error {
+	for _, harm := range *harms {
+		if !slices.Contains(task.Labels, harm) {
+			return fmt.Errorf("the recipe's harms name %q, which is not among the labels %q", harm, task.Labels)
+		}
+	}
+	if len(*harms) == 0 {
+		*harms = dataset.Harms(task)
+	}
+	return nil
 }

@@ -119,12 +119,15 @@ func borrowEmbedding(r Recipe) (*words.Embedding, error) {
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("%s is a transformer: give it as the transformer.checkpoint of a recipe such as minilm-gbdt", s.From)
+	case s.Method == words.Own && e.IsPlain(): // it is only a start, so a word or two may be missed
+	case s.Method == words.Own:
+		return nil, fmt.Errorf("%s is a network, and an own vocabulary starts only from word vectors: use the recipe %s-lstm", s.From, e.Method)
+	case e.Method == words.Own:
+		return nil, fmt.Errorf("%s learnt its vectors from labels: to use them all the same, write them out with \"tameez export --to word2vec\"", s.From)
 	case e.Steps() != r.Text:
 		return nil, fmt.Errorf("%s was learnt under other text steps, so its words are not those of this recipe: use the recipe and the text settings that made it", s.From)
-	case s.Method != words.Own:
+	default:
 		s.Method = e.Method
-	case !e.IsPlain():
-		return nil, fmt.Errorf("%s is a network, and an own vocabulary starts only from word vectors: use the recipe %s-lstm", s.From, e.Method)
 	}
 	return e.Embedding, nil
 }

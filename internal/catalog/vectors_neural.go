@@ -11,7 +11,6 @@ import (
 	"github.com/tameez/tameez/internal/encoder/words"
 	"github.com/tameez/tameez/internal/engine/cpu"
 	"github.com/tameez/tameez/internal/model"
-	"github.com/tameez/tameez/internal/model/dataset"
 	"github.com/tameez/tameez/internal/text/normalize"
 	"github.com/tameez/tameez/internal/train/loop"
 )
@@ -40,8 +39,8 @@ func fitVectorsNeural(ctx context.Context, t Training, text *normalize.Normalize
 	if t.Recipe.Neural.Head == neural.Dual && !s.Pairs {
 		return nil, nil, errors.New("the dual head reads each comment with its parent, and the rows have none: give --context-column, or use the recipe bilstm")
 	}
-	if len(s.Harms) == 0 {
-		s.Harms = dataset.Harms(t.Task)
+	if err := settleHarms(&s.Harms, t.Task); err != nil {
+		return nil, nil, err
 	}
 	e, err := t.learnEmbedding(ctx, text)
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"maps"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/tameez/tameez/internal/model"
@@ -51,6 +52,19 @@ func TestARunOfTwoStagesGoesOnFromABreakInEither(t *testing.T) {
 	got, err := run(true)
 	if must(t, err); steps != all || !maps.EqualFunc(files(t, got), files(t, want), bytes.Equal) {
 		t.Errorf("it took %d steps in place of %d, or ended with other files", steps, all)
+	}
+}
+
+func TestGivenVectorsLearnNoScriptThatTheyLack(t *testing.T) {
+	for name, learnt := range map[string]bool{"word2vec-logreg": false, "bilstm": true} {
+		next := onVectors(t, name)
+		next.From = trained(t, next)
+		for row := 300; row < 400; row++ {
+			next.Train.Comments[row].Text = "நீ போடா"
+		}
+		if m := trained(t, next); slices.Contains(m.Scripts, "Taml") != learnt {
+			t.Errorf("%s has the scripts %q", name, m.Scripts)
+		}
 	}
 }
 

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -180,8 +182,9 @@ func (a *app) loadParts(ctx context.Context, f *trainFlags, files []string) (err
 	if r.Test, err = heldOut(f.test); err != nil || f.unlabelled == nil {
 		return err
 	}
-	o.Want = table.Want{Text: o.Want.Text}
-	more, err := a.load(ctx, f.unlabelled, o)
+	// Such a file is seldom laid out like the labelled ones, so a column's number would mislead.
+	named := slices.DeleteFunc(slices.Clone(o.Want.Text), func(column string) bool { return strings.Trim(column, "0123456789") == "" })
+	more, err := a.load(ctx, f.unlabelled, table.Options{Encoding: o.Encoding, Stdin: o.Stdin, Want: table.Want{Text: named}})
 	r.Unlabelled = more.Comments()
 	return err
 }

@@ -17,16 +17,19 @@ func (r TrainRequest) unlabelled(parts [3]dataset.Set) ([]model.Comment, error) 
 	if r.From != nil || !r.Recipe.LearnsFromText() {
 		return nil, errors.New("unlabelled comments serve only a recipe that learns its vectors afresh, such as fasttext-bilstm; for a transformer, use \"tameez pretrain\"")
 	}
-	labelled := dataset.NewSeen(dataset.Fingerprints(slices.Concat(parts[0].Comments, parts[1].Comments, parts[2].Comments), r.Plan.Threads))
+	fingerprints := func(comments []model.Comment) []uint64 { // of the text as the embedding will read it
+		return dataset.Fingerprints(r.Recipe.Prepare(comments, r.lexicon(), r.Plan.Threads), r.Plan.Threads)
+	}
+	labelled := dataset.NewSeen(fingerprints(slices.Concat(parts[0].Comments, parts[1].Comments, parts[2].Comments, []model.Comment{{}})))
 	var kept []model.Comment
-	for i, fingerprint := range dataset.Fingerprints(r.Unlabelled, r.Plan.Threads) {
+	for i, fingerprint := range fingerprints(r.Unlabelled) {
 		if !labelled.Has(fingerprint) {
 			kept = append(kept, r.Unlabelled[i])
 		}
 	}
 	line := dataset.Count(len(kept), "unlabelled comment") + " to learn vectors from"
-	if repeated := len(r.Unlabelled) - len(kept); repeated > 0 {
-		line += "; " + dataset.Thousands(repeated) + " more left out, as they stand among the labelled rows"
+	if left := len(r.Unlabelled) - len(kept); left > 0 {
+		line += "; " + dataset.Thousands(left) + " more left out, as they are empty or stand among the labelled rows"
 	}
 	r.note(line)
 	return kept, nil

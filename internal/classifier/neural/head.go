@@ -72,6 +72,12 @@ func (s Settings) Validate() error {
 	return nil
 }
 
+// Shape is the settings that the head's weights are made for.
+func (s Settings) Shape() Settings {
+	s.Dropout, s.InputDropout = 0, 0
+	return s
+}
+
 // Apply gives so many logits for each text, by any head but Own.
 func (s Settings) Apply(tokens *tensor.Tensor, outputs int) *tensor.Tensor {
 	head, x := nn.Root.In("head").In(string(s.Head)), tokens.Dropout(s.InputDropout)

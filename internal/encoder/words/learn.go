@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/tameez/tameez/internal/encoder/wordvec"
 	"github.com/tameez/tameez/internal/engine/nn"
@@ -95,13 +97,15 @@ func Plain(m wordvec.Method, table *wordvec.Vectors) *Embedding {
 // checkCoverage tells how much of the text the given embedding has vectors for.
 func (l Learning) checkCoverage(corpus *wordvec.Corpus) error {
 	const useless, thin = 0.05, 0.6
-	r, covered := reader{Embedding: l.Start}, 0
+	r, covered, all := reader{Embedding: l.Start}, 0, 0
 	for i, word := range corpus.Words {
-		if r.knows(word) {
-			covered += corpus.Counts[i]
+		if hasLetter(word) {
+			if all += corpus.Counts[i]; r.knows(word) {
+				covered += corpus.Counts[i]
+			}
 		}
 	}
-	share := float64(covered) / float64(len(corpus.IDs))
+	share := float64(covered) / float64(max(all, 1))
 	line := fmt.Sprintf("%s has vectors for %.0f%% of the words in the comments", cmp.Or(l.From, "the model to go on from"), 100*share)
 	switch remedy := ": it may be for another language or script, or keep capitals; without it, vectors are learnt from the comments"; {
 	case share < useless:
@@ -112,6 +116,22 @@ func (l Learning) checkCoverage(corpus *wordvec.Corpus) error {
 		l.Tell(line)
 	}
 	return nil
+}
+
+func hasLetter(word string) bool { return strings.ContainsFunc(word, unicode.IsLetter) }
+
+// Readable gives the comments of whose words the embedding knows half or more.
+func (e *Embedding) Readable(text *normalize.Normalizer, comments []model.Comment, threads int) (readable []model.Comment) {
+	r, i := reader{Embedding: e}, 0
+	for words := range split(text, comments, threads) {
+		words = slices.DeleteFunc(words, func(word string) bool { return !hasLetter(word) })
+		if all := len(words); 2*len(slices.DeleteFunc(words, r.knows)) <= all {
+			readable = append(readable, comments[i])
+		}
+		r.bags.Reset()
+		i++
+	}
+	return readable
 }
 
 // commonest lists the keys that were counted often enough, the commonest first.

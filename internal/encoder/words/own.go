@@ -2,6 +2,7 @@ package words
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/tameez/tameez/internal/encoder/wordvec"
@@ -39,7 +40,10 @@ func learnOwn(_ context.Context, l *Learning, corpus *wordvec.Corpus) (*Embeddin
 	for _, key := range keys {
 		delete(counts, key)
 	}
-	table := l.randomTable(append(keys, l.commonest(counts)...), width, deviation)
+	if keys = append(keys, l.commonest(counts)...); len(keys) == 1 {
+		return nil, fmt.Errorf("no word is used %d times: add comments, or lower vectors.least_count", l.LeastCount)
+	}
+	table := l.randomTable(keys, width, deviation)
 	if l.Start != nil {
 		startFrom(table, l.Start.table, func(key string) string { return key })
 	}

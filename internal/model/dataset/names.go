@@ -59,8 +59,9 @@ func FromNames(names []string, several bool, choices Choices) (n Named, err erro
 
 var errHarmlessOfFew = errors.New("--harmless is for three or more classes; of two, name the other with --positive")
 
-// Harms lists the labels of a task that hold for a whole text as soon as they hold for a part of it.
-func Harms(t model.Task) []string { return harmsOf(t, false) }
+// Harms lists the labels of a trained task that hold for a whole text as soon as they hold for a
+// part of it. What a user trains a model to flag is one, whatever its name, unless it is a mood.
+func Harms(t model.Task) []string { return harmsOf(t, !aboutMood(t)) }
 
 // aboutMood reports whether a label names sarcasm or a sentiment, which are of a text as a whole.
 func aboutMood(t model.Task) bool {

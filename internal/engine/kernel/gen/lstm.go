@@ -41,7 +41,7 @@ func (f *function) fetchGates(ahead scalar) {
 func lstmStep(f *function) {
 	open, cell, a, b := f.argument("open"), f.argument("cell"), f.argument("a"), f.argument("b")
 	openApart, sumsApart, gates, x := f.argument("openApart"), f.argument("sumsApart"), f.vectors(4), f.vector()
-	ahead, atOnce := f.argument("ahead"), f.shape().vectors / 8
+	ahead, atOnce := f.argument("ahead"), f.shape().vectors/8
 	squash, unit := f.sigmoids(atOnce)
 	in, forget, offer := gates[0], gates[1], gates[2]
 	f.across(one(x), []scalar{open, cell, a, b}, func() {
