@@ -7,20 +7,29 @@ import (
 
 // Each step here reads a gradient as its first input, and gives the gradient of its operation's input.
 
-// tableGradient adds each row of dy to the row of a table that it came from. It runs on one
-// thread, as any two rows may meet.
+// tableGradient adds each row of dy to the rows of a table that it came from. Any two may meet,
+// so threads share out the table's pieces, by their shelves.
 func tableGradient(table *parameter, dy *value, index func(w *worker, row int) int) *step {
-	return &step{in: []*value{dy}, split: byUnits, units: 1, run: func(w *worker, _, _ int) {
+	return &step{in: []*value{dy}, split: byUnits, units: shelves, run: func(w *worker, from, to int) {
 		for row := range w.count(dy.rows) {
 			rows := []int32{int32(index(w, row))}
 			if rows[0] < 0 {
 				rows = w.texts.Bags.Of(rows[0])
 			}
 			for _, i := range rows {
-				piece := table.piece(int(i) / table.pieceRows)
-				piece.use()
-				sum := piece.gradients[(int(i)-piece.top)*dy.stride:][:dy.stride]
-				w.AddScaled(sum, sum, w.matrix(dy).Row(row), 1/float32(len(rows)))
+				if number := int(i) / table.pieceRows; from <= number%shelves && number%shelves < to {
+					piece := table.piece(number)
+					piece.use()
+					sum := piece.gradients[(int(i)-piece.top)*dy.stride:][:dy.stride]
+					w.AddScaled(sum, sum, w.matrix(dy).Row(row), 1/float32(len(rows)))
+				}
+			}
+		}
+		for _, shelf := range table.touched[from:to] {
+			for _, piece := range shelf {
+				if !piece.measured { // while it is in cache
+					piece.measure(w)
+				}
 			}
 		}
 	}}

@@ -45,6 +45,8 @@ const memoWords = 8 << 20
 type memo struct {
 	table, weight, bias *parameter
 	rows                []atomic.Pointer[[]float32]
+	// blank is for an empty bag.
+	blank atomic.Pointer[[]float32]
 }
 
 type memoScratch struct {
@@ -70,11 +72,19 @@ func (m *memo) recall(w *worker, rows tensor.Rows, from, to int) [][]float32 {
 		}
 		return int(w.texts.IDs[row])
 	}
-	keeps := func(id int) bool { return id >= 0 && id < len(m.rows) }
+	placeOf := func(row int) *atomic.Pointer[[]float32] {
+		switch id := idOf(row); {
+		case id >= 0 && id < len(m.rows):
+			return &m.rows[id]
+		case id < 0 && len(w.texts.Bags.Of(int32(id))) == 0:
+			return &m.blank
+		}
+		return nil
+	}
 	s.found, s.missing = slices.Grow(s.found[:0], to-from)[:to-from], s.missing[:0]
 	for row := from; row < to; row++ {
-		if id := idOf(row); keeps(id) && m.rows[id].Load() != nil {
-			s.found[row-from] = *m.rows[id].Load()
+		if place := placeOf(row); place != nil && place.Load() != nil {
+			s.found[row-from] = *place.Load()
 		} else {
 			s.missing = append(s.missing, row)
 		}
@@ -92,10 +102,10 @@ func (m *memo) recall(w *worker, rows tensor.Rows, from, to int) [][]float32 {
 	w.Linear(filled, encoded, len(s.missing), m.weight.forward, m.bias.vector, 0, filled.Stride)
 	for i, row := range s.missing {
 		s.found[row-from] = filled.Row(i)
-		if id := idOf(row); keeps(id) && m.rows[id].Load() == nil {
+		if place := placeOf(row); place != nil && place.Load() == nil {
 			kept := kernel.Aligned(filled.Stride + kernel.Line) // the gates' kernel may read a little past a row
 			copy(kept, filled.Row(i))
-			m.rows[id].Store(&kept)
+			place.Store(&kept)
 		}
 	}
 	return s.found

@@ -9,6 +9,8 @@ import (
 	"github.com/tameez/tameez/internal/parallel"
 )
 
+const shelves = 16
+
 // parameter is a weight in each form that steps read it in. Its values are a matrix, of one row for a vector.
 type parameter struct {
 	name        string
@@ -31,8 +33,8 @@ type parameter struct {
 	// looked up, and a row has no piece until it is used.
 	pieces    []*piece
 	pieceRows int
-	// touched lists those rows of such a table that the step has used.
-	touched []*piece
+	// touched lists those rows of such a table that the step has used, each on the shelf for its number.
+	touched [shelves][]*piece
 }
 
 func (c *compiler) parameter(p *tensor.Param) *parameter {

@@ -2,6 +2,7 @@ package cpu
 
 import (
 	"math"
+	"slices"
 
 	"github.com/tameez/tameez/internal/engine/kernel"
 	"github.com/tameez/tameez/internal/engine/optim"
@@ -30,7 +31,7 @@ func (p *parameter) lazy() bool { return p.forward == nil && !p.isVector }
 // inUse gives the pieces that may have a gradient, without a search through a large table.
 func (p *parameter) inUse() []*piece {
 	if p.lazy() {
-		return p.touched
+		return slices.Concat(p.touched[:]...)
 	}
 	return p.pieces
 }
@@ -62,7 +63,7 @@ func (p *piece) rows() int { return min(p.of.rows-p.top, p.of.pieceRows) }
 func (p *piece) use() {
 	if !p.used {
 		if clear(p.gradients); p.of.lazy() {
-			p.of.touched = append(p.of.touched, p)
+			p.of.touched[p.top%shelves] = append(p.of.touched[p.top%shelves], p)
 		}
 	}
 	p.used, p.measured = true, false
@@ -73,24 +74,33 @@ func (p *piece) measure(w *worker) {
 	p.measured = true
 }
 
-// update takes the given step, counted from 1, with the gradients multiplied by scale.
-func (p *piece) update(w *worker, o *optim.Optimiser, step int, rate, scale float64) {
-	decay := o.Decay
+// change is what one step does to every weight.
+type change struct {
+	optim.Optimiser
+	// scale multiplies the gradients. Adam's running means start at zero, which the biases make up for.
+	rate, scale, meanBias, rootBias float64
+}
+
+// newChange is for the given step, counted from 1.
+func newChange(o optim.Optimiser, step int, rate, scale float64) change {
+	return change{o, rate, scale, 1 - math.Pow(o.Beta1, float64(step)), math.Sqrt(1 - math.Pow(o.Beta2, float64(step)))}
+}
+
+func (p *piece) update(w *worker, c *change) {
+	decay := c.Decay
 	if p.of.isVector {
 		decay = 0
 	}
-	if o.Kind == optim.SGD {
-		w.AddScaled(p.means, p.means, p.means, float32(o.Beta1-1))
-		w.AddScaled(p.means, p.means, p.gradients, float32(scale))
+	if c.Kind == optim.SGD {
+		w.AddScaled(p.means, p.means, p.means, float32(c.Beta1-1))
+		w.AddScaled(p.means, p.means, p.gradients, float32(c.scale))
 		w.AddScaled(p.means, p.means, p.values, float32(decay))
-		w.AddScaled(p.values, p.values, p.means, float32(-rate))
+		w.AddScaled(p.values, p.values, p.means, float32(-c.rate))
 	} else {
-		// The running means start at zero, which these two make up for.
-		meanBias, rootBias := 1-math.Pow(o.Beta1, float64(step)), math.Sqrt(1-math.Pow(o.Beta2, float64(step)))
-		w.adam = kernel.Adam{Scale: float32(scale), Penalty: float32(decay), MeanShare: float32(1 - o.Beta1), SquareShare: float32(1 - o.Beta2),
-			Rate: float32(rate * rootBias / meanBias), Epsilon: float32(o.Epsilon * rootBias)}
-		if o.Kind == optim.AdamW {
-			w.adam.Penalty, w.adam.Shrink = 0, float32(rate*decay)
+		w.adam = kernel.Adam{Scale: float32(c.scale), Penalty: float32(decay), MeanShare: float32(1 - c.Beta1), SquareShare: float32(1 - c.Beta2),
+			Rate: float32(c.rate * c.rootBias / c.meanBias), Epsilon: float32(c.Epsilon * c.rootBias)}
+		if c.Kind == optim.AdamW {
+			w.adam.Penalty, w.adam.Shrink = 0, float32(c.rate*decay)
 		}
 		w.Adam(p.values, p.gradients, p.means, p.squares, &w.adam)
 	}

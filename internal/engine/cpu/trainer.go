@@ -152,7 +152,8 @@ func (t *Trainer) Step(ctx context.Context, batch *tensor.Batch, rate float64) (
 		scale = min(1, t.Optimiser.Clip/(o.GradientLength+1e-6))
 	}
 	t.steps++
-	t.job.each(len(t.used), func(w *worker, i int) { t.used[i].update(w, &t.Optimiser, t.steps, rate, scale) })
+	c := newChange(t.Optimiser, t.steps, rate, scale)
+	t.job.each(len(t.used), func(w *worker, i int) { t.used[i].update(w, &c) })
 	return o, nil
 }
 
@@ -162,7 +163,10 @@ func (t *Trainer) beginStep() {
 		for _, piece := range p.inUse() {
 			piece.used = false
 		}
-		if p.touched = p.touched[:0]; p.isVector || p.lazy() && t.Optimiser.EveryRow {
+		for shelf := range p.touched {
+			p.touched[shelf] = p.touched[shelf][:0]
+		}
+		if p.isVector || p.lazy() && t.Optimiser.EveryRow {
 			for _, piece := range p.pieces {
 				piece.use()
 			}
