@@ -16,7 +16,7 @@ vectors:
   covers: 0.98
 
 train:
-  rate: 1e-3            # published: 1e-4
+  rate: 1e-3            # published: 1e-4, whose AUC on sarc's val was 0.02 lower after 3 epochs
   epochs: 3
   decay: 1e-5
   drop_duplicates: false

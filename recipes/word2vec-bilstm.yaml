@@ -12,7 +12,7 @@ neural:
   dropout: 0.5
 
 train:
-  rate: 4e-3            # published: 1e-3
+  rate: 4e-3            # published: 1e-3; together these three raised the AUC on trilingual-hate's val
   batch: 32
   epochs: 5             # published: 10
   schedule: linear      # published: constant

@@ -24,6 +24,10 @@ def report(plan: Plan) -> None:
         show(name, ["recipe"], runs, ["accuracy", "macro_f1", "auc"])
     if plan.wants("baselines/million"):
         rows = write_varied(plan.work / "train-million.csv", [read_set(plan.data, "trilingual-hate").train], 1_000_000)
-        flags = ["--recipe=bilstm", "--set=train.max_time=2m", "--out", plan.work / "model"]
-        peak = run([plan.work / "tameez", "train", rows.path, *flags]).megabytes
-        print(f"`bilstm` takes {peak:,.0f} MB over two minutes on a million rows made from trilingual-hate.\n")
+        # Most of the memory is the vocabulary's, all of which only a whole epoch meets. A narrow network gets there sooner.
+        for settings in (["train.max_time=2m"], ["train.epochs=1", "neural.hidden=16", "train.batch=256"]):
+            flags = ["--recipe=bilstm", *(f"--set={setting}" for setting in settings), "--out", plan.work / "model"]
+            peak = run([plan.work / "tameez", "train", rows.path, *flags]).megabytes
+            print(
+                f"With {', '.join(settings)}, `bilstm` takes {peak:,.0f} MB on a million rows made from trilingual-hate.\n"
+            )

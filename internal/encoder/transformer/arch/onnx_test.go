@@ -14,7 +14,6 @@ import (
 	"testing"
 
 	"github.com/tameez/tameez/internal/engine/cpu"
-	"github.com/tameez/tameez/internal/engine/nn"
 	"github.com/tameez/tameez/internal/engine/onnx"
 	"github.com/tameez/tameez/internal/engine/tensor"
 )
