@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -84,5 +85,26 @@ func TestEmbedKeepsOrderAcrossBatches(t *testing.T) {
 	_, embedding := e.Embed(ctx, texts)
 	if _, opening := tameez.Open(ctx, "tiny/two", tameez.OpenOptions{}); !errors.Is(embedding, context.Canceled) || !errors.Is(opening, context.Canceled) {
 		t.Errorf("after the context ended: %v and %v", embedding, opening)
+	}
+}
+
+func TestVectorsFromUnlabelledTextGiveAWordsNeighbours(t *testing.T) {
+	var examples []tameez.Example
+	for _, row := range modeltest.Rows(100, 1) {
+		examples = append(examples, tameez.Example{Comment: tameez.Comment{Text: row["text"]}, Label: row["label"]})
+	}
+	o := tameez.TrainOptions{Recipe: "word2vec-logreg", Set: []string{"vectors.width=16", "vectors.sample=0"}}
+	for _, comment := range modeltest.Talk(900) {
+		o.Unlabelled = append(o.Unlabelled, comment.Text)
+	}
+	m, _, err := tameez.Train(t.Context(), examples, o)
+	must(t, err)
+	dir := filepath.Join(t.TempDir(), "model")
+	must(t, m.Save(dir))
+	e, err := tameez.OpenEmbedder(t.Context(), dir, tameez.OpenOptions{})
+	must(t, err)
+	found, err := e.Nearest(t.Context(), "Idiot", 1)
+	if must(t, err); len(found) != 1 || !slices.Contains([]string{"moron", "gadha", "bewakoof"}, found[0].Word) {
+		t.Errorf("got %v", found)
 	}
 }
