@@ -41,7 +41,19 @@ STUDY_C = ["muril-top", "muril-lora", "muril-qlora", "muril-qlora-all"]
 
 # Each set's recipe and settings.
 BEST: dict[str, tuple[str, list[str]]] = {
-    "sharechat": ("minilm", []),
+    "trilingual-hate": (
+        "minilm",
+        [f"transformer.checkpoint={XLMR}", "train={rate: 3e-5, epochs: 3, best_by: auc, threshold_goal: accuracy}"],
+    ),
+    "dravidian-ta": ("minilm", ["train={epochs: 3, best_by: weighted_f1, checks: 1}"]),
+    "sharechat": (
+        "minilm",
+        [
+            "train={rate: 1e-4, epochs: 2}",
+            "neural={head: mean, dropout: 0.1}",
+            "text={lowercase: true, max_repeat: 2, fold: true, undisguise: true, nfc: true}",
+        ],
+    ),
     "sarc": ("minilm", ["transformer.checkpoint=FacebookAI/roberta-base", "train.rate=2e-5", "train.epochs=2"]),
 }
 
