@@ -58,7 +58,7 @@ func fitVectorsNeural(ctx context.Context, t Training, text *normalize.Normalize
 	start := slices.Concat(e.Bytes(), n.Bytes())
 	fitting := neural.Fitting{
 		Job: t.Job, Learner: n, Settings: t.Recipe.Train, Outputs: n.Outputs, Sigmoid: sigmoid, Train: t.Train, Val: t.Val, Folder: t.Folder,
-		Identity: append([]loop.Fact{t.Recipe.fact()}, loop.Fact{Name: "embedding", Value: checksum(start)}), Afterwards: t.afterwards(int64(len(start))),
+		Identity: []loop.Fact{t.Recipe.fact(), {Name: "embedding", Value: checksum(start)}}, Afterwards: t.afterwards(int64(len(start))),
 	}
 	var long int
 	fitting.Texts, long = n.Encode(t.Train.Comments, t.Threads)

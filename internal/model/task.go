@@ -3,6 +3,7 @@ package model
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 )
 
@@ -15,6 +16,24 @@ const (
 	ManyClasses   Kind = "many_classes"
 	SeveralLabels Kind = "several_labels"
 )
+
+// Activate turns a row of logits into probabilities.
+func (k Kind) Activate(row []float64) {
+	if k != ManyClasses {
+		for i, logit := range row {
+			row[i] = Sigmoid(logit)
+		}
+		return
+	}
+	top, sum := slices.Max(row), 0.0
+	for i, logit := range row {
+		row[i] = math.Exp(logit - top)
+		sum += row[i]
+	}
+	for i := range row {
+		row[i] /= sum
+	}
+}
 
 // NoLabel is the label of a comment that passes no threshold of a SeveralLabels task.
 const NoLabel = "none"

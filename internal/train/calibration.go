@@ -31,24 +31,7 @@ func (c Calibration) Apply(kind model.Kind, logits model.Matrix) {
 		for i, s := range c {
 			row[i] = bent(s.Slope*row[i]+s.Intercept, s.Bends) + s.Shift
 		}
-		activate(kind, row)
-	}
-}
-
-func activate(kind model.Kind, row []float64) {
-	if kind != model.ManyClasses {
-		for i, logit := range row {
-			row[i] = model.Sigmoid(logit)
-		}
-		return
-	}
-	top, sum := slices.Max(row), 0.0
-	for i, logit := range row {
-		row[i] = math.Exp(logit - top)
-		sum += row[i]
-	}
-	for i := range row {
-		row[i] /= sum
+		kind.Activate(row)
 	}
 }
 

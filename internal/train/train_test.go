@@ -24,7 +24,7 @@ func draw(kind model.Kind, rows, outputs int, warp func(output int, logit float6
 			logits.Row(r)[i] = random.NormFloat64()
 			truth.Row(r)[i] = warp(i, logits.At(r, i))
 		}
-		activate(kind, truth.Row(r))
+		kind.Activate(truth.Row(r))
 		left := random.Float64()
 		for i, p := range truth.Row(r) {
 			if left -= p; left < 0 {

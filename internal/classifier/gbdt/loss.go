@@ -2,7 +2,6 @@ package gbdt
 
 import (
 	"math"
-	"slices"
 
 	"github.com/tameez/tameez/internal/model"
 )
@@ -55,21 +54,8 @@ func (s side) intercept(output int) float64 {
 
 // score fills p with a row's probabilities.
 func (s side) score(row int, p []float64) {
-	logits := s.logits.Row(row)
-	if !s.softmax() {
-		for i, logit := range logits {
-			p[i] = model.Sigmoid(logit)
-		}
-		return
-	}
-	highest, total := slices.Max(logits), 0.0
-	for i, logit := range logits {
-		p[i] = math.Exp(logit - highest)
-		total += p[i]
-	}
-	for i := range p {
-		p[i] /= total
-	}
+	copy(p, s.logits.Row(row))
+	s.task.Kind.Activate(p)
 }
 
 // slope is the first and second derivative of the loss by one logit.
