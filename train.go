@@ -141,11 +141,11 @@ func (m *Model) Evaluate(ctx context.Context, examples []Example, o EvaluateOpti
 		return Report{}, err
 	}
 	var said remarks
-	report, err := workflow.Evaluate(ctx, m.inner, workflow.EvalRequest{
+	e, err := workflow.Evaluate(ctx, m.inner, workflow.EvalRequest{
 		Data: data, Map: o.Map, By: o.By != "", Prevalence: o.Prevalence, Threads: m.threads,
 		Voice: said.voice(),
 	})
-	return said.addTo(report), err
+	return said.addTo(e.Report), err
 }
 
 // remarks gathers what the command would print as it runs.

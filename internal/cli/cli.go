@@ -84,6 +84,7 @@ func (a *app) root() *cobra.Command {
 	}
 	root.PersistentFlags().IntVar(&a.threads, "threads", 0, "use at most `N` cores (default all)")
 	root.AddCommand(a.scoreCommand(), a.trainCommand(), a.pretrainCommand(), a.evalCommand(), a.calibrateCommand(),
+		a.explainCommand(), a.serveCommand(), a.streamCommand(),
 		a.embedCommand(), a.exportCommand(), a.inspectCommand(), a.normalizeCommand(), a.recipesCommand())
 	return root
 }

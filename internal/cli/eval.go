@@ -60,11 +60,11 @@ func (a *app) evalCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			report, err := workflow.Evaluate(ctx, m, request)
+			e, err := workflow.Evaluate(ctx, m, request)
 			if err != nil {
 				return err
 			}
-			return a.printReport(f.format.value, "row", m.Task, report, true)
+			return a.printReport(f.format.value, "row", m.Task, e.Report, true)
 		}),
 	}
 	flags := flagsOf(command)

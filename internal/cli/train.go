@@ -123,7 +123,7 @@ func (a *app) trainAndSave(ctx context.Context, f *trainFlags, files []string) e
 	if trained.Part == "val" {
 		a.warn("these figures are from the rows that settings were chosen on, so they flatter the model; --test gives fair ones")
 	}
-	return a.printReport(f.format.value, trained.Part+" row", trained.Task, trained.Report, false)
+	return a.printReport(f.format.value, trained.Part+" row", trained.Model.Task, trained.Report, false)
 }
 
 // settle fills the request with all that the flags say, before any rows are read.

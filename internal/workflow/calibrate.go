@@ -45,13 +45,13 @@ func Calibrate(ctx context.Context, m *catalog.Model, r CalibrateRequest) (*cata
 		return nil, nil, err
 	}
 	s := all.unseen(r.Threads)
-	if s.set.Len() == 0 {
+	if s.Set.Len() == 0 {
 		return nil, nil, fmt.Errorf("the model was trained on every row of %s, so they say nothing of new comments: give other rows", r.Data.Name)
-	} else if seen := all.set.Len() - s.set.Len(); seen > 0 {
+	} else if seen := all.Set.Len() - s.Set.Len(); seen > 0 {
 		r.warn(dataset.Count(seen, "row") + " set aside: the model was trained on them")
 	}
 
-	changed := *s.model
+	changed := *s.Model
 	if m.Pretrained() { // its thresholds hold only for comments that are read in the same way
 		changed.ContextColumn = r.Data.ContextColumn
 	}
@@ -79,10 +79,10 @@ func Calibrate(ctx context.Context, m *catalog.Model, r CalibrateRequest) (*cata
 			settings = append(settings, newSetting(newThreshold(alarm.Name, threshold, rows.At(r.Prevalence)), rows))
 		}
 	}
-	if s.model = &changed; m.Kind == model.ManyClasses && changed.AnyHarm == 0 {
+	if s.Model = &changed; m.Kind == model.ManyClasses && changed.AnyHarm == 0 {
 		settings = s.raceSettings(r.Prevalence)
 	}
-	changed.Changes = append(slices.Clone(m.Changes), r.describe(s.set.Len()))
+	changed.Changes = append(slices.Clone(m.Changes), r.describe(s.Set.Len()))
 	return &changed, settings, nil
 }
 
@@ -91,26 +91,26 @@ func newSetting(t Threshold, rows metric.Counts) Setting {
 }
 
 // raceSettings tells how each of many classes fares against the others.
-func (s scored) raceSettings(prevalence float64) (settings []Setting) {
+func (s Scored) raceSettings(prevalence float64) (settings []Setting) {
 	plain, restated := s.sheet(0), s.sheet(prevalence)
-	for class, name := range s.model.Labels {
-		settings = append(settings, newSetting(newThreshold(name, s.model.Thresholds[class], restated.Counts(class)), plain.Counts(class)))
+	for class, name := range s.Model.Labels {
+		settings = append(settings, newSetting(newThreshold(name, s.Model.Thresholds[class], restated.Counts(class)), plain.Counts(class)))
 	}
 	return settings
 }
 
 // rechoose picks thresholds for macro F1. The scores may be off on these rows, so only labels count.
-func (r CalibrateRequest) rechoose(s scored) (model.Decision, error) {
+func (r CalibrateRequest) rechoose(s Scored) (model.Decision, error) {
 	const enoughOfALabel = 30
-	counts := s.set.Counts(s.model.Task)
-	if s.model.Kind != model.SeveralLabels && slices.Max(counts) == s.set.Len() {
+	counts := s.Set.Counts(s.Model.Task)
+	if s.Model.Kind != model.SeveralLabels && slices.Max(counts) == s.Set.Len() {
 		return model.Decision{}, fmt.Errorf("%s has new rows of only one class: add rows of another or, for harmless rows alone, give --max-false-alarms", r.Data.Name)
 	}
 	if fewest := slices.Min(counts); fewest < enoughOfALabel {
 		r.warn(fmt.Sprintf("%s of the rarest label are too few to place a threshold well; %d or more would do",
 			dataset.Count(fewest, "row"), enoughOfALabel))
 	}
-	return train.Redecide(s.model.Task, s.model.Decision, s.scores, s.set.Examples), nil
+	return train.Redecide(s.Model.Task, s.Model.Decision, s.Scores, s.Set.Examples), nil
 }
 
 // meetGoal finds the lowest threshold, and so the highest recall, that meets the goal.

@@ -37,80 +37,41 @@ type EvalRequest struct {
 	Voice
 }
 
-// Evaluate measures a model.
-func Evaluate(ctx context.Context, m *catalog.Model, r EvalRequest) (Report, error) {
-	s, err := r.score(ctx, m)
-	if err != nil {
-		return Report{}, err
-	}
-	return s.report(ctx, r)
+// Evaluation is a report, with the rows and scores behind it.
+type Evaluation struct {
+	Scored
+	Report Report
 }
 
-func (r EvalRequest) score(ctx context.Context, m *catalog.Model) (scored, error) {
+// Evaluate measures a model.
+func Evaluate(ctx context.Context, m *catalog.Model, r EvalRequest) (e Evaluation, err error) {
+	if e.Scored, err = r.score(ctx, m); err == nil {
+		e.Report, err = e.report(ctx, r)
+	}
+	return e, err
+}
+
+func (r EvalRequest) score(ctx context.Context, m *catalog.Model) (Scored, error) {
 	set, remarks, err := dataset.Bind(r.Data, m.Task, m.LabelMap, r.Map)
 	if err != nil {
-		return scored{}, err
+		return Scored{}, err
 	}
 	r.tell(remarks)
 	if r.Prevalence != 0 {
 		if m, err = m.AtPrevalence(r.Prevalence); err != nil {
-			return scored{}, err
+			return Scored{}, err
 		}
 	}
 	if r.Threshold != 0 {
 		if m, err = m.WithThreshold(r.Threshold); err != nil {
-			return scored{}, err
+			return Scored{}, err
 		}
 	}
 	if r.Prevalence != 0 && m.Pretrained() {
 		r.warn("a checkpoint does not say how common its labels were in training, so its scores are restated as if they were even; " +
 			"labels, precision and recall do not depend on that")
 	}
-	return r.scoreSet(ctx, m, set, r.Threads)
-}
-
-// scored is labelled rows with a model's scores.
-type scored struct {
-	model  *catalog.Model
-	set    dataset.Set
-	scores model.Matrix
-}
-
-func (v Voice) scoreSet(ctx context.Context, m *catalog.Model, set dataset.Set, threads int) (scored, error) {
-	s := scored{m, set, model.Matrix{Columns: len(m.Calibration)}}
-	for rest := set.Comments; len(rest) > 0; {
-		step := m.Cost().Step(rest)
-		scores, err := m.Score(ctx, rest[:step], threads)
-		if err != nil {
-			return s, placed(err, set.Rows[set.Len()-len(rest):])
-		}
-		s.scores.Data, rest = append(s.scores.Data, scores.Data...), rest[step:]
-		v.progress("scoring")(set.Len()-len(rest), set.Len())
-	}
-	return s, nil
-}
-
-func (s scored) subset(rows []int) scored {
-	return scored{s.model, s.set.Select(rows), s.scores.Select(rows)}
-}
-
-// unseen leaves out the rows that the model was trained on.
-func (s scored) unseen(threads int) scored {
-	var fresh []int
-	for row, fingerprint := range dataset.Fingerprints(s.set.Comments, threads) {
-		if !s.model.Seen.Has(fingerprint) {
-			fresh = append(fresh, row)
-		}
-	}
-	return s.subset(fresh)
-}
-
-func (s scored) sheet(prevalence float64) *metric.Sheet {
-	return metric.NewSheet(s.model.Task, s.model.Decision, s.scores, s.set.Targets, prevalence)
-}
-
-func (s scored) measure(prevalence float64) catalog.Measured {
-	return catalog.Measured{Rows: s.set.Len(), Summary: s.sheet(prevalence).Summary()}
+	return r.Score(ctx, m, set, r.Threads)
 }
 
 func figures(ctx context.Context, sheet *metric.Sheet, threads int) (Figures, map[string]metric.Label, error) {
@@ -118,19 +79,19 @@ func figures(ctx context.Context, sheet *metric.Sheet, threads int) (Figures, ma
 	return Figures{catalog.Measured{Rows: sheet.Rows(), Summary: sheet.Summary()}, intervals}, labels, err
 }
 
-func (s scored) report(ctx context.Context, r EvalRequest) (report Report, err error) {
+func (s Scored) report(ctx context.Context, r EvalRequest) (report Report, err error) {
 	sheet := s.sheet(r.Prevalence)
 	sheet.Progress = r.progress("measuring")
 	report = Report{Prevalence: r.Prevalence, Baseline: s.baseline(r.Prevalence), Confusion: sheet.Confusion(),
 		By: map[string]Figures{}, Thresholds: s.thresholds(r.Prevalence)}
-	if s.model.Kind == model.TwoClasses {
-		report.Positive = s.model.Labels[0]
+	if s.Model.Kind == model.TwoClasses {
+		report.Positive = s.Model.Labels[0]
 	}
 	if report.Figures, report.Labels, err = figures(ctx, sheet, r.Threads); err != nil {
 		return Report{}, err
 	}
 	unseen := s.unseen(r.Threads)
-	if report.TrainedOn = s.set.Len() - unseen.set.Len(); report.TrainedOn > 0 && unseen.set.Len() > 0 {
+	if report.TrainedOn = s.Set.Len() - unseen.Set.Len(); report.TrainedOn > 0 && unseen.Set.Len() > 0 {
 		report.Unseen, sheet = &Figures{}, unseen.sheet(r.Prevalence)
 		sheet.Progress = r.progress("measuring new rows")
 		if *report.Unseen, _, err = figures(ctx, sheet, r.Threads); err != nil {
@@ -138,8 +99,8 @@ func (s scored) report(ctx context.Context, r EvalRequest) (report Report, err e
 		}
 	}
 	groups := map[string][]int{}
-	for i := 0; r.By && i < s.set.Len(); i++ {
-		value := strings.TrimSpace(s.set.Rows[i].By)
+	for i := 0; r.By && i < s.Set.Len(); i++ {
+		value := strings.TrimSpace(s.Set.Rows[i].By)
 		if groups[value] = append(groups[value], i); len(groups) > maxGroups {
 			return Report{}, fmt.Errorf("--by takes a column of at most %s different values", dataset.Thousands(maxGroups))
 		}
@@ -155,12 +116,12 @@ func (s scored) report(ctx context.Context, r EvalRequest) (report Report, err e
 }
 
 // baseline measures a model that scores every row with the labels' shares.
-func (s scored) baseline(prevalence float64) Baseline {
-	task := s.model.Task
+func (s Scored) baseline(prevalence float64) Baseline {
+	task := s.Model.Task
 	shares := s.shares(prevalence)
 	decision := model.Decision{Thresholds: slices.Repeat([]float64{0.5}, len(shares))}
-	constant := model.Matrix{Columns: len(shares), Data: slices.Repeat(shares, s.set.Len())}
-	baseline := Baseline{model.NoLabel, metric.NewSheet(task, decision, constant, s.set.Targets, prevalence).Summary()}
+	constant := model.Matrix{Columns: len(shares), Data: slices.Repeat(shares, s.Set.Len())}
+	baseline := Baseline{model.NoLabel, metric.NewSheet(task, decision, constant, s.Set.Targets, prevalence).Summary()}
 	if label := decision.Label(task, shares); label >= 0 {
 		baseline.Answer = task.Labels[label]
 	}
@@ -168,12 +129,12 @@ func (s scored) baseline(prevalence float64) Baseline {
 }
 
 // shares gives each output's share of the rows that say something about it, restated for a prevalence.
-func (s scored) shares(prevalence float64) []float64 {
-	task, shares := s.model.Task, make([]float64, s.scores.Columns)
-	for output, count := range s.set.Counts(task)[:len(shares)-len(task.Attributes)] {
+func (s Scored) shares(prevalence float64) []float64 {
+	task, shares := s.Model.Task, make([]float64, s.Scores.Columns)
+	for output, count := range s.Set.Counts(task)[:len(shares)-len(task.Attributes)] {
 		known := 0
-		for r := range s.set.Len() {
-			if model.Known(s.set.Targets.At(r, output)) {
+		for r := range s.Set.Len() {
+			if model.Known(s.Set.Targets.At(r, output)) {
 				known++
 			}
 		}
@@ -195,11 +156,11 @@ func (s scored) shares(prevalence float64) []float64 {
 }
 
 // cuts gives what each threshold would do for an alarm, by falling threshold.
-func (s scored) cuts(alarm model.Alarm) []metric.Cut {
+func (s Scored) cuts(alarm model.Alarm) []metric.Cut {
 	var cases []metric.Case
-	for r := range s.set.Len() {
-		if targets := s.set.Targets.Row(r); model.Known(alarm.Of(targets)) {
-			cases = append(cases, metric.Case{Score: alarm.Of(s.scores.Row(r)), Row: int32(r), Truth: s.model.Holds(targets, alarm.Output) != alarm.Inverse})
+	for r := range s.Set.Len() {
+		if targets := s.Set.Targets.Row(r); model.Known(alarm.Of(targets)) {
+			cases = append(cases, metric.Case{Score: alarm.Of(s.Scores.Row(r)), Row: int32(r), Truth: s.Model.Holds(targets, alarm.Output) != alarm.Inverse})
 		}
 	}
 	return metric.NewQuestion(cases).Cuts()
@@ -210,10 +171,10 @@ func cutAt(cuts []metric.Cut, threshold float64) metric.Counts {
 	return cuts[sort.Search(len(cuts), func(i int) bool { return cuts[i].Threshold < threshold })-1].Counts
 }
 
-func (s scored) thresholds(prevalence float64) []Threshold {
+func (s Scored) thresholds(prevalence float64) []Threshold {
 	table := []Threshold{}
-	for _, alarm := range s.model.Alarms() {
-		cuts, own := s.cuts(alarm), s.model.Threshold(alarm)
+	for _, alarm := range s.Model.Alarms() {
+		cuts, own := s.cuts(alarm), s.Model.Threshold(alarm)
 		if len(cuts) == 1 { // no row says anything about this label
 			continue
 		}
@@ -230,23 +191,23 @@ func (s scored) thresholds(prevalence float64) []Threshold {
 	return table
 }
 
-func (s scored) warnings(report Report) []string {
+func (s Scored) warnings(report Report) []string {
 	warnings := []string{}
 	warn := func(format string, values ...any) { warnings = append(warnings, fmt.Sprintf(format, values...)) }
 	answers, doubts := map[string]bool{}, catalog.Warnings{}
-	for r := range s.set.Len() {
-		answers[s.model.LabelOf(s.scores.Row(r))] = true
-		doubts[s.model.Warn(&s.set.Comments[r])]++
+	for r := range s.Set.Len() {
+		answers[s.Model.LabelOf(s.Scores.Row(r))] = true
+		doubts[s.Model.Warn(&s.Set.Comments[r])]++
 	}
 	if report.Rows < fewRows {
 		warn("with only %s to measure on, the figures and their intervals say little", dataset.Count(report.Rows, "row"))
-	} else if s.model.Kind == model.TwoClasses && report.Intervals["auc"][1] < reversedAUC {
+	} else if s.Model.Kind == model.TwoClasses && report.Intervals["auc"][1] < reversedAUC {
 		warn("the model ranks these rows far worse than chance: if their labels mean the reverse, say so with --map")
 	}
 	if len(answers) == 1 && report.Rows > 1 {
 		warn("the model answers only one class, %q, for every row", slices.Collect(maps.Keys(answers))[0])
 	}
-	for _, name := range s.model.Labels {
+	for _, name := range s.Model.Labels {
 		switch label, measured := report.Labels[name]; {
 		case !measured:
 		case label.Support == 0:

@@ -41,9 +41,9 @@ func placed(err error, rows []*dataset.Row) error {
 }
 
 // blankFeatures warns of each feature column that no row fills, which a misspelt name would explain.
-func (s scored) blankFeatures() (warnings []string) {
-	for _, name := range s.model.Recipe.FeatureColumns() {
-		if !slices.ContainsFunc(s.set.Comments, func(c model.Comment) bool { return !dataset.Missing(strings.TrimSpace(c.Meta[name])) }) {
+func (s Scored) blankFeatures() (warnings []string) {
+	for _, name := range s.Model.Recipe.FeatureColumns() {
+		if !slices.ContainsFunc(s.Set.Comments, func(c model.Comment) bool { return !dataset.Missing(strings.TrimSpace(c.Meta[name])) }) {
 			warnings = append(warnings, fmt.Sprintf("no row has a value in the feature column %q", name))
 		}
 	}

@@ -46,20 +46,46 @@ type TrainRequest struct {
 
 // Trained is a new model, with its report on the test rows or, without any, on the validation rows.
 type Trained struct {
-	*catalog.Model
-	Part   string
-	Report Report
+	Evaluation
+	Part string
 }
 
 // Train works out the task, splits the rows, fits a model and measures it.
 func Train(ctx context.Context, r TrainRequest) (Trained, error) {
-	task, parts, err := r.prepare()
+	task, parts, err := r.Divide()
 	if err != nil {
 		return Trained{}, err
 	}
-	unlabelled, err := r.unlabelled(parts)
+	m, err := r.Fit(ctx, task, parts)
 	if err != nil {
 		return Trained{}, err
+	}
+	var t Trained
+	for i, part := range parts {
+		if i == 0 || part.Len() == 0 {
+			continue
+		}
+		if t.Scored, err = r.Score(ctx, m, part, r.Plan.Threads); err != nil {
+			return Trained{}, err
+		}
+		t.Part = PartNames[i]
+		m.Metrics[t.Part] = t.measure(0)
+	}
+	t.Report, err = t.report(ctx, EvalRequest{Threads: r.Plan.Threads, Voice: r.Voice})
+	return t, err
+}
+
+// Fit trains a model on the first of the parts, and chooses its settings on the second.
+func (r TrainRequest) Fit(ctx context.Context, task model.Task, parts [3]dataset.Set) (*catalog.Model, error) {
+	parts[0] = r.thin(parts[0])
+	r.note(fmt.Sprintf("%s to train on, %s to choose settings on, %s to test on", dataset.Count(parts[0].Len(), "row"),
+		dataset.Thousands(parts[1].Len()), cmp.Or(strings.TrimPrefix(dataset.Thousands(parts[2].Len()), "0"), "none")))
+	if err := r.check(task, parts); err != nil {
+		return nil, err
+	}
+	unlabelled, err := r.unlabelled(parts)
+	if err != nil {
+		return nil, err
 	}
 	job := r.job()
 	job.Task, job.Seed, job.Threads, job.Began = task, r.Plan.Seed, r.Plan.Threads, r.Began
@@ -69,28 +95,10 @@ func Train(ctx context.Context, r TrainRequest) (Trained, error) {
 		Shuffled: r.Val == nil && !r.Plan.ByTime && !slices.ContainsFunc(r.Data.Rows, func(row dataset.Row) bool { return row.Group != "" }),
 	})
 	if err != nil {
-		return Trained{}, err
+		return nil, err
 	}
 	m.LabelMap, m.ContextColumn, m.Metrics = r.Choices.Map, r.Data.ContextColumn, map[string]catalog.Measured{}
-
-	trained := Trained{Model: m}
-	for i, part := range parts {
-		if i == 0 || part.Len() == 0 {
-			continue
-		}
-		scored, err := r.scoreSet(ctx, m, part, r.Plan.Threads)
-		if err != nil {
-			return Trained{}, err
-		}
-		trained.Part = partNames[i]
-		m.Metrics[trained.Part] = scored.measure(0)
-		if last := i == 2 || parts[2].Len() == 0; last {
-			if trained.Report, err = scored.report(ctx, EvalRequest{Threads: r.Plan.Threads, Voice: r.Voice}); err != nil {
-				return Trained{}, err
-			}
-		}
-	}
-	return trained, nil
+	return m, nil
 }
 
 func (r TrainRequest) lexicon() *lexicon.Lexicon {
@@ -109,10 +117,11 @@ func extended(words *lexicon.Lexicon, terms []lexicon.Term, allow []string) *lex
 	return words.With(terms, allow)
 }
 
-var partNames = [3]string{"train", "val", "test"}
+// PartNames names the parts that Divide gives.
+var PartNames = [3]string{"train", "val", "test"}
 
-// prepare turns the tables into training, validation and test examples.
-func (r TrainRequest) prepare() (task model.Task, parts [3]dataset.Set, err error) {
+// Divide turns the tables into training, validation and test examples.
+func (r TrainRequest) Divide() (task model.Task, parts [3]dataset.Set, err error) {
 	task, notes, err := dataset.Infer(r.Data, r.Choices)
 	if err != nil {
 		return task, parts, err
@@ -138,13 +147,10 @@ func (r TrainRequest) prepare() (task model.Task, parts [3]dataset.Set, err erro
 			return task, parts, err
 		}
 	}
-	parts[0] = r.thin(parts[0])
 	if parts[1].Len() == 0 {
 		return task, parts, fmt.Errorf("%s has too few different rows (or groups) to hold some out for choosing settings: add rows, or give --val", r.Data.Name)
 	}
-	r.note(fmt.Sprintf("%s to train on, %s to choose settings on, %s to test on", dataset.Count(parts[0].Len(), "row"),
-		dataset.Thousands(parts[1].Len()), cmp.Or(strings.TrimPrefix(dataset.Thousands(parts[2].Len()), "0"), "none")))
-	return task, parts, r.check(task, parts)
+	return task, parts, nil
 }
 
 func (r TrainRequest) split(task model.Task, given [3]dataset.Set) ([3]dataset.Set, error) {

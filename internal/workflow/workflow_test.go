@@ -23,9 +23,9 @@ func trainOn(t *testing.T, data dataset.Table, voice Voice, sets ...string) (Tra
 }
 
 func evaluate(t *testing.T, m *catalog.Model, r EvalRequest) Report {
-	report, err := Evaluate(t.Context(), m, r)
+	e, err := Evaluate(t.Context(), m, r)
 	must(t, err)
-	return report
+	return e.Report
 }
 
 func must(t *testing.T, err error) {
@@ -106,11 +106,11 @@ func TestRowsAreThinnedOnWhatTheModelReads(t *testing.T) {
 func TestFalseAlarmRateHoldsOnFreshRowsOnAverage(t *testing.T) {
 	trained, err := trainOn(t, sample(500, 1, "noisy"), Voice{})
 	must(t, err)
-	fresh, _, err := dataset.Bind(sample(20_000, 2, "noisy"), trained.Task, nil, nil)
+	fresh, _, err := dataset.Bind(sample(20_000, 2, "noisy"), trained.Model.Task, nil, nil)
 	must(t, err)
-	s, err := Voice{}.scoreSet(t.Context(), trained.Model, fresh, 0)
+	s, err := Voice{}.Score(t.Context(), trained.Model, fresh, 0)
 	must(t, err)
-	alarm := trained.Alarms()[0]
+	alarm := trained.Model.Alarms()[0]
 	cuts := s.cuts(alarm)
 
 	const runs = 200

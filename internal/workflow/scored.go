@@ -1,0 +1,55 @@
+package workflow
+
+import (
+	"context"
+
+	"github.com/tameez/tameez/internal/catalog"
+	"github.com/tameez/tameez/internal/model"
+	"github.com/tameez/tameez/internal/model/dataset"
+	"github.com/tameez/tameez/internal/model/metric"
+)
+
+// Scored is labelled rows with a model's scores.
+type Scored struct {
+	Model  *catalog.Model
+	Set    dataset.Set
+	Scores model.Matrix
+}
+
+// Score runs a model over labelled rows.
+func (v Voice) Score(ctx context.Context, m *catalog.Model, set dataset.Set, threads int) (Scored, error) {
+	s := Scored{m, set, model.Matrix{Columns: len(m.Calibration)}}
+	for rest := set.Comments; len(rest) > 0; {
+		step := m.Cost().Step(rest)
+		scores, err := m.Score(ctx, rest[:step], threads)
+		if err != nil {
+			return s, placed(err, set.Rows[set.Len()-len(rest):])
+		}
+		s.Scores.Data, rest = append(s.Scores.Data, scores.Data...), rest[step:]
+		v.progress("scoring")(set.Len()-len(rest), set.Len())
+	}
+	return s, nil
+}
+
+func (s Scored) subset(rows []int) Scored {
+	return Scored{s.Model, s.Set.Select(rows), s.Scores.Select(rows)}
+}
+
+// unseen leaves out the rows that the model was trained on.
+func (s Scored) unseen(threads int) Scored {
+	var fresh []int
+	for row, fingerprint := range dataset.Fingerprints(s.Set.Comments, threads) {
+		if !s.Model.Seen.Has(fingerprint) {
+			fresh = append(fresh, row)
+		}
+	}
+	return s.subset(fresh)
+}
+
+func (s Scored) sheet(prevalence float64) *metric.Sheet {
+	return metric.NewSheet(s.Model.Task, s.Model.Decision, s.Scores, s.Set.Targets, prevalence)
+}
+
+func (s Scored) measure(prevalence float64) catalog.Measured {
+	return catalog.Measured{Rows: s.Set.Len(), Summary: s.sheet(prevalence).Summary()}
+}
