@@ -10,14 +10,15 @@ import (
 	"github.com/tameez/tameez/internal/catalog"
 	"github.com/tameez/tameez/internal/model"
 	"github.com/tameez/tameez/internal/screen"
+	fields "github.com/tameez/tameez/internal/serve/answer"
 )
 
 // scorer is the answer of score. What is the same on every row is written once, here.
 type scorer struct {
 	*catalog.Model
-	// labelJSON and labelCell are indexed by label plus one, so that "none" is first.
-	labelJSON, labelCell []string
-	scoreKeys            []string
+	json *fields.Writer
+	// labelCell is indexed by label plus one, so that "none" is first.
+	labelCell []string
 	// shown names the scores of the table, and gaps holds the spaces after each.
 	shown, gaps []string
 	labelWidth  int
@@ -30,23 +31,18 @@ type scorer struct {
 
 const (
 	// Scores are written to six decimal places, and shown in a table to three.
-	exactPlaces, shownPlaces = 6, 3
+	exactPlaces, shownPlaces = fields.Places, 3
 	shownWidth               = 2 + shownPlaces
 	shownTextBytes           = 200
 )
 
 func newScorer(m *catalog.Model) *scorer {
-	s := &scorer{Model: m, shown: m.Outputs(), labelWidth: len("label"), warnings: catalog.Warnings{}}
+	s := &scorer{Model: m, json: fields.New(m), shown: m.Outputs(), labelWidth: len("label"), warnings: catalog.Warnings{}}
 	for _, label := range m.Labels {
 		s.labelWidth = max(s.labelWidth, screen.Width(label))
 	}
 	for _, label := range append([]string{model.NoLabel}, m.Labels...) {
-		s.labelJSON = append(s.labelJSON, jsonString(label))
 		s.labelCell = append(s.labelCell, string(appendPadded(nil, label, s.labelWidth)))
-	}
-	opening := `,"scores":{`
-	for _, name := range m.ScoreNames() {
-		s.scoreKeys, opening = append(s.scoreKeys, opening+jsonString(name)+":"), ","
 	}
 	if m.Kind == model.ManyClasses {
 		s.shown = []string{"score"}
@@ -57,7 +53,7 @@ func newScorer(m *catalog.Model) *scorer {
 	return s
 }
 
-func (s *scorer) jsonKeys() []string { return []string{"label", "labels", "scores", "warning"} }
+func (s *scorer) jsonKeys() []string { return fields.Keys() }
 
 func (s *scorer) csvColumns() []string {
 	columns := []string{"label"}
@@ -103,25 +99,7 @@ type scored struct {
 }
 
 func (r *scored) appendJSON(dst []byte, i int) []byte {
-	scores := r.scores.Row(i)
-	dst = append(append(dst, `,"label":`...), r.labelJSON[1+r.Label(r.Task, scores)]...)
-	if r.Kind == model.SeveralLabels {
-		dst = append(dst, `,"labels":[`...)
-		comma := ""
-		for label := range scores {
-			if r.Passes(scores, label) {
-				dst, comma = append(append(dst, comma...), r.labelJSON[1+label]...), ","
-			}
-		}
-		dst = append(dst, ']')
-	}
-	for k, key := range r.scoreKeys {
-		dst = appendScore(append(dst, key...), r.Task.Score(scores, k), exactPlaces)
-	}
-	if dst = append(dst, '}'); r.warned[i] != "" {
-		dst = append(dst, `,"warning":"`+r.warned[i]+`"`...)
-	}
-	return dst
+	return r.json.AppendFields(append(dst, ','), r.scores.Row(i), r.warned[i])
 }
 
 func (r *scored) appendCells(dst []string, i int) []string {
@@ -130,8 +108,8 @@ func (r *scored) appendCells(dst []string, i int) []string {
 		dst = append(dst, strings.Join(r.LabelsOf(scores), ";"))
 	}
 	r.digits = r.digits[:0]
-	for k := range r.scoreKeys {
-		r.digits = appendScore(r.digits, r.Task.Score(scores, k), exactPlaces)
+	for k := range len(r.Labels) + len(r.Attributes) {
+		r.digits = fields.AppendScore(r.digits, r.Task.Score(scores, k), exactPlaces)
 	}
 	for all := string(r.digits); all != ""; all = all[2+exactPlaces:] {
 		dst = append(dst, all[:2+exactPlaces])
@@ -147,7 +125,7 @@ func (r *scored) appendLine(dst []byte, i int) []byte {
 	}
 	dst = append(dst, r.labelCell[1+label]...)
 	for k, score := range scores {
-		dst = append(appendScore(dst, score, shownPlaces), r.gaps[k]...)
+		dst = append(fields.AppendScore(dst, score, shownPlaces), r.gaps[k]...)
 	}
 	return appendText(dst, r.comments[i].Text, r.warned[i])
 }
@@ -165,16 +143,4 @@ func appendText(dst []byte, text string, warning catalog.Warning) []byte {
 		end--
 	}
 	return append(screen.AppendSafe(dst, text[:end]), "…"...)
-}
-
-// appendScore writes a probability to at most six places, several times faster than strconv.
-func appendScore(dst []byte, score float64, places int) []byte {
-	units := uint32(score*[...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6}[places] + 0.5)
-	dst = append(dst, "0.000000"[:2+places]...)
-	digits := dst[len(dst)-2-places:]
-	for at := len(digits) - 1; at > 1; at-- {
-		digits[at], units = '0'+byte(units%10), units/10
-	}
-	digits[0] = '0' + byte(units)
-	return dst
 }
