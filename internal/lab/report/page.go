@@ -2,8 +2,8 @@
 package report
 
 import (
+	"cmp"
 	"context"
-	"errors"
 
 	"github.com/tameez/tameez/internal/catalog"
 	"github.com/tameez/tameez/internal/lab/inspect"
@@ -63,5 +63,13 @@ type Output struct {
 	Files model.Files
 }
 
-// Build measures, draws and lays out the report.
-func (p Page) Build(context.Context) (Output, error) { return Output{}, errors.ErrUnsupported }
+// Build measures, draws and lays out the report. The same page always gives the same bytes.
+func (p Page) Build(ctx context.Context) (Output, error) {
+	b := &builder{Page: p, files: model.Files{}}
+	b.section("results", "Results")
+	for _, t := range p.Tables {
+		b.table(t)
+	}
+	html, err := b.render()
+	return Output{html, b.files}, cmp.Or(ctx.Err(), err)
+}
