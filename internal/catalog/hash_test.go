@@ -23,7 +23,9 @@ func TestHashTellsModelsApartAndSurvivesSaving(t *testing.T) {
 		must(t, err)
 		return m
 	}
-	trained := func(recipe string) *Model { return subject{recipe: recipe, columns: []string{"label"}}.train(t, 200, 1) }
+	trained := func(recipe string) *Model {
+		return subject{recipe: recipe, columns: []string{"label"}}.train(t, 200, 1)
+	}
 	ngram := trained("ngram")
 	loaded := reload(t, ngram)
 	otherWeights := modeltest.TwoClasses()

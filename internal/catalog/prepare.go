@@ -38,7 +38,7 @@ func (p preparer) prepare(comments []model.Comment, threads int, added ...string
 			}
 			for _, text := range []*string{&c.Text, &c.Context} {
 				if steps && *text != "" {
-					*text = p.normalize(*text, spared)
+					*text, _ = p.normalize(*text, spared)
 				}
 			}
 		}
@@ -74,9 +74,10 @@ func (p preparer) toSpare(added []string) *regexp.Regexp {
 }
 
 // normalize hides what is spared behind spaces, and puts it back among the tokens by its offset.
-func (p preparer) normalize(text string, spared *regexp.Regexp) string {
+func (p preparer) normalize(text string, spared *regexp.Regexp) (string, []normalize.Token) {
 	if spared == nil {
-		return p.text.Normalize(text).Text
+		read := p.text.Normalize(text)
+		return read.Text, read.Tokens
 	}
 	rest := p.text.Normalize(spared.ReplaceAllStringFunc(text, func(token string) string { return strings.Repeat(" ", len(token)) }))
 	var words []string
@@ -84,13 +85,13 @@ func (p preparer) normalize(text string, spared *regexp.Regexp) string {
 		words = append(words, tag)
 	}
 	for _, at := range spared.FindAllStringIndex(text, -1) {
-		rest.Tokens = append(rest.Tokens, normalize.Token{Text: text[at[0]:at[1]], Start: at[0]})
+		rest.Tokens = append(rest.Tokens, normalize.Token{Text: text[at[0]:at[1]], Start: at[0], End: at[1]})
 	}
 	slices.SortStableFunc(rest.Tokens, func(a, b normalize.Token) int { return a.Start - b.Start })
 	for _, token := range rest.Tokens {
 		words = append(words, token.Text)
 	}
-	return strings.Join(words, " ")
+	return strings.Join(words, " "), rest.Tokens
 }
 
 // prepare gives a saved model's preparer its added tokens.

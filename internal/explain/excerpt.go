@@ -84,6 +84,9 @@ func (x explainer) passagesOf(ctx context.Context, c model.Comment, words []Word
 		alone = append(alone, model.Comment{Text: c.Text[words[0].Start:words[count-1].End], Language: c.Language, Meta: c.Meta})
 		words = words[count:]
 	}
+	if x.model.ReadsOnlyStart() { // they tie, so the first are chosen
+		return passages, nil
+	}
 	scores, err := x.score(ctx, alone)
 	for i, score := range scores {
 		passages[i].score = score

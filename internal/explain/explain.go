@@ -4,6 +4,7 @@ package explain
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -98,8 +99,10 @@ func newExplainer(m *catalog.Model, o Options) (explainer, error) {
 	switch {
 	case o.Method != SHAP && o.Method != LIME && o.Method != IG:
 		return x, fmt.Errorf("there is no method %q: use shap, lime or ig", o.Method)
-	case o.Method == IG:
-		return x, fmt.Errorf("integrated gradients need a neural classifier, which this model lacks: use shap or lime, which serve every model")
+	case o.Method == IG && !m.HasGradients():
+		return x, errors.New("integrated gradients need a model that is one neural network, and this is not: use the method shap or lime, which serve every model")
+	case o.Method == IG && o.Samples > mostSteps:
+		return x, fmt.Errorf("integrated gradients take at most %d steps, not %d", mostSteps, o.Samples)
 	case o.Label != "" && x.label < 0:
 		return x, fmt.Errorf("the model has no score for %q; it has %q", o.Label, m.ScoreNames())
 	case o.Samples < 0 || o.Samples > MostSamples:
@@ -145,6 +148,8 @@ func (x explainer) one(ctx context.Context, c model.Comment, scores []float64) (
 	switch {
 	case len(e.Words) == 0:
 		e.Exact = x.Method == SHAP
+	case x.traces():
+		err = x.linear(c, &e)
 	case len(e.Words) > mostWords || len(c.Text) > mostBytes:
 		err = x.weighExcerpt(ctx, c, &e)
 	default:
@@ -153,21 +158,27 @@ func (x explainer) one(ctx context.Context, c model.Comment, scores []float64) (
 	return e, err
 }
 
+// traces reports whether the weights come straight from a linear model's own.
+func (x explainer) traces() bool { return x.Method == SHAP && x.Samples == 0 && x.model.IsLinear() }
+
 // weigh sets the base, and the weights of the words.
 func (x explainer) weigh(ctx context.Context, c model.Comment, e *Explanation) error {
-	if x.Method == LIME {
+	switch x.Method {
+	case LIME:
 		return x.lime(ctx, c, e)
+	case IG:
+		return x.integrate(ctx, c, e)
 	}
 	return x.shap(ctx, c, e)
 }
 
-// samples is the number asked for, or else the default for a fast model or for a slow one.
-func (x explainer) samples(fast, slow int) int {
+// samples is the number asked for, or else the default for a fast model, for a slow one, or for haste.
+func (x explainer) samples(fast, slow, hasty int) int {
 	switch {
 	case x.Samples > 0:
 		return x.Samples
 	case x.hasty:
-		return slow / 8
+		return hasty
 	case x.model.Cost() == model.Negligible:
 		return fast
 	}

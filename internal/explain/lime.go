@@ -19,7 +19,7 @@ func (x explainer) lime(ctx context.Context, c model.Comment, e *Explanation) er
 		}
 		featureOf[i] = features[word.Text]
 	}
-	samples := neighbourhood(len(features), max(x.samples(5000, 500), 2), x.Seed)
+	samples := neighbourhood(len(features), max(x.samples(5000, 500, 64), 2), x.Seed)
 	v, kept := x.variantsOf(c, e.Words, min(len(samples), 1<<min(len(features), 20))), make([]bool, len(e.Words))
 	for _, sample := range samples {
 		for i, feature := range featureOf {

@@ -11,7 +11,7 @@ import (
 
 // shap finds the Shapley values of the game in which some words are worth the score of the text with only them.
 func (x explainer) shap(ctx context.Context, c model.Comment, e *Explanation) error {
-	samples := x.samples(2048, 256)
+	samples := x.samples(2048, 256, 32)
 	if len(e.Words) < bits.Len(uint(samples)) || len(e.Words) <= 2 {
 		return x.enumerate(ctx, c, e)
 	}

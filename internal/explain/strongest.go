@@ -78,7 +78,11 @@ func (x explainer) affordable(comments []model.Comment) (drawn []model.Comment) 
 	for _, i := range rand.New(rand.NewPCG(x.Seed, 1)).Perm(len(comments)) {
 		c := comments[i]
 		drawn = append(drawn, c)
-		if left -= max(x.Samples, 32, min(len(c.Text)/3, 2*mostWords)) * (min(len(c.Text), mostBytes)/2 + len(c.Context) + 8); left < 0 {
+		variants := max(x.Samples, 32, min(len(c.Text)/3, 2*mostWords)) // SHAP takes two for each word
+		if x.traces() {
+			variants = 8
+		}
+		if left -= len(c.Text) + variants*(min(len(c.Text), mostBytes)/2+len(c.Context)+8); left < 0 {
 			break
 		}
 	}

@@ -44,6 +44,8 @@ type extractor struct {
 	tokens []normalize.Token
 	runes  []rune
 	sound  []byte
+	// cuts, if not nil, is told which token gave which keys.
+	cuts []cut
 
 	// Looking for the lexicon's phrases is slow, so it waits until two neighbours
 	// start one. phraseOpenings holds the keys of those pairs and their first words.
@@ -71,12 +73,16 @@ func (e *extractor) appendChunk(keys []uint64, chunk string) (_ []uint64, outer 
 			continue
 		}
 		var current edge
-		if keys, current = e.appendToken(keys, &e.tokens[i]); outer.first == (edge{}) {
+		keys, current = e.appendToken(keys, &e.tokens[i])
+		own := len(keys)
+		if outer.first == (edge{}) {
 			outer.first = current
 		} else if keys = e.appendPairs(keys, &outer.last, &current); e.startPhrase(&outer.last, &current) {
 			outer.first.phrase |= holdsPhrase
 		}
-		outer.last = current
+		if outer.last = current; e.cuts != nil {
+			e.cuts = append(e.cuts, cut{span{e.tokens[i].Start, e.tokens[i].End}, own, len(keys)})
+		}
 	}
 	return keys, outer
 }

@@ -18,10 +18,10 @@ type Projection struct {
 	settings   Settings
 	vocabulary index
 	// A feature's row holds the square of its scale, then its scaled weight for each output.
-	rows    []float32
-	width   int
-	cache   atomic.Pointer[cache]
-	workers sync.Pool
+	rows             []float32
+	width            int
+	cache            atomic.Pointer[cache]
+	workers, tracers sync.Pool
 }
 
 func newProjection(text *normalize.Normalizer, s Settings, vocabulary index, rows []float32, outputs int) *Projection {

@@ -30,6 +30,8 @@ var textSeed, contextSeed = maphash.MakeSeed(), maphash.MakeSeed()
 type walker struct {
 	extractor
 	store chunkStore
+	// trace, if not nil, is told where the features outside any chunk come from.
+	trace *tracer
 
 	// A repeat within a comment counts once, so that spam neither shouts nor dilutes.
 	// distinct numbers the comment's chunks, and met describes them.
@@ -58,11 +60,17 @@ func (w *walker) walk(c *model.Comment) []uint64 {
 	text := plainSpaces(c.Text)
 	phrases := w.walkText(text)
 	if slices.ContainsFunc(phrases, func(p normalize.Phrase) bool { return p.Allowed }) {
+		if w.trace != nil {
+			w.trace.allowed = phrases
+		}
 		w.walkText(withoutAllowed(text, phrases))
 	}
 	for _, phrase := range phrases {
 		if w.loose = w.appendTerm(w.loose, phrase.Term); phrase.Term == nil && !phrase.Allowed && w.Lexicon > 0 {
 			w.loose = append(w.loose, cleanPhrase)
+		}
+		if w.trace != nil {
+			w.trace.blame(span{phrase.Start, phrase.End})
 		}
 	}
 	if w.Shapes > 0 {
@@ -101,10 +109,14 @@ func (w *walker) walkText(text string) []normalize.Phrase {
 		if chunk.first.phrase&holdsPhrase != 0 || w.startPhrase(&previous, &chunk.first) {
 			from, to = min(from, max(i-1, 0)), min(i+w.longestPhrase, len(w.spans))
 		}
-		chunk.after, previous = previous.word, chunk.last
+		if chunk.after, previous = previous.word, chunk.last; w.trace != nil {
+			w.trace.follow(w.hashes[i], s.start)
+		}
 	}
 	if previous != boundary {
-		w.loose = w.appendPairs(w.loose, &previous, &boundary)
+		if w.loose = w.appendPairs(w.loose, &previous, &boundary); w.trace != nil {
+			w.trace.finish()
+		}
 	}
 	if from >= to {
 		return nil
@@ -144,10 +156,12 @@ func (w *walker) meet(hash uint64, text string, inContext bool) (chunk *metChunk
 	return &w.met[number], !isNew
 }
 
+var oddSpaces = [...]string{"\u00a0", "\u202f", "\u3000"}
+
 // plainSpaces replaces the spaces that editors and web pages put for ordinary ones. Chunks
 // end only at those, and a comment's score depends on its chunks.
 func plainSpaces(text string) string {
-	for _, space := range [...]string{"\u00a0", "\u202f", "\u3000"} {
+	for _, space := range oddSpaces {
 		if strings.Contains(text, space) {
 			text = strings.ReplaceAll(text, space, " ")
 		}

@@ -35,6 +35,8 @@ func readHead(from Source) (*arch.Config, error) {
 type Classifier struct {
 	*network
 	head window.Head
+	// start lists the rows whose mean integrated gradients start from.
+	start []int32
 }
 
 // LoadClassifier opens a checkpoint whose Labels are those of task, in any order.
@@ -50,6 +52,7 @@ func LoadClassifier(from Source, s Settings, task model.Task, threads int) (*Cla
 	if c.network, err = newNetwork(from, config.Input, s, 0); err != nil {
 		return nil, err
 	}
+	c.start = c.startRows(config.ModelType == "llama")
 	g, err := from.classifier(config, c.vocabulary)
 	if err != nil {
 		return nil, err

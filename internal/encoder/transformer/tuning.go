@@ -221,7 +221,7 @@ func (t *Tuning) Scorer(weights tensor.Weights, o cpu.Options) (model.Scorer, er
 	n.cost.Store(int64(firstCost))
 	var err error
 	n.Runner, err = window.Compile(t.trained.Out, weights, o)
-	return &Classifier{n, t.head}, err
+	return &Classifier{network: n, head: t.head}, err
 }
 
 // params lists the weights that the trained checkpoint keeps, by file.

@@ -6,6 +6,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/tameez/tameez/internal/engine/cpu"
 	"github.com/tameez/tameez/internal/engine/tensor"
@@ -42,12 +43,14 @@ func (p *Pack) Clear() {
 type Runner struct {
 	program *cpu.Program
 	width   int
+	// tracer is compiled at its first use, as it packs the weights again.
+	tracer func() (*cpu.Tracer, error)
 }
 
 // Compile readies a graph for scoring.
 func Compile(out *tensor.Tensor, weights tensor.Weights, o cpu.Options) (Runner, error) {
 	program, err := cpu.Compile(out, weights, o)
-	return Runner{program, out.Width}, err
+	return Runner{program, out.Width, sync.OnceValues(func() (*cpu.Tracer, error) { return cpu.NewTracer(out, weights, o) })}, err
 }
 
 // Width is the number of outputs.

@@ -125,6 +125,16 @@ func (f framing) share(words, context []string) (kept []string, room int) {
 	return kept, room - len(kept)
 }
 
+// windows gives the range of each window of so many words. Each shares a quarter or more with the one before, and the last ends with the text.
+func windows(words, room int) iter.Seq2[int, int] {
+	return func(yield func(start, end int) bool) {
+		end := min(room, words)
+		for yield(max(end-room, 0), end) && end < words {
+			end = min(end+room-room/4, words)
+		}
+	}
+}
+
 // frame adds a text to a batch. One without words is a blank.
 func (r *reader) frame(b *tensor.Batch, words, context []string) {
 	add := func(words []string, blankFirst bool, part int32) {
@@ -182,14 +192,14 @@ func (n runner) runSome(ctx context.Context, comments []model.Comment, threads i
 			r.context = r.appendWords(r.context, comments[i].Context)
 		}
 		context, room := n.share(r.words, r.context)
-		// Each window shares a quarter or more with the one before, and the last ends with the text.
-		for before, end := 0, 0; before == 0 || end < len(r.words); before++ {
-			end = min(room+before*(room-room/4), len(r.words))
-			if r.frame(&r.pack.Batch, r.words[max(end-room, 0):end], context); r.pack.Note(i, before) {
+		before := 0
+		for start, end := range windows(len(r.words), room) {
+			if r.frame(&r.pack.Batch, r.words[start:end], context); r.pack.Note(i, before) {
 				if err := flush(); err != nil {
 					return err
 				}
 			}
+			before++
 		}
 	}
 	return flush()

@@ -17,10 +17,11 @@ type backward struct {
 	gradient map[*tensor.Tensor]*value
 }
 
-func (c *compiler) backward(loss *tensor.Tensor) {
-	b, order := backward{c, map[*tensor.Tensor]bool{}, map[*tensor.Tensor]*value{}}, tensor.Order(loss)
+// backward starts from the gradient of out, which is nil for a loss.
+func (c *compiler) backward(out *tensor.Tensor, dy *value) {
+	b, order := backward{c, map[*tensor.Tensor]bool{}, map[*tensor.Tensor]*value{out: dy}}, tensor.Order(out)
 	for _, t := range order {
-		b.learns[t] = slices.ContainsFunc(t.In, func(in *tensor.Tensor) bool { return b.learns[in] }) ||
+		b.learns[t] = c.traced(t.Op) || slices.ContainsFunc(t.In, func(in *tensor.Tensor) bool { return b.learns[in] }) ||
 			slices.ContainsFunc(t.Params(), func(p *tensor.Param) bool { return c.trains(p.Name) })
 	}
 	for _, t := range slices.Backward(order) {
@@ -63,7 +64,11 @@ func (b backward) pass(t *tensor.Tensor, dy *value) {
 		b.give(t.In[0], forward.also[0])
 		b.give(t.In[1], forward.also[1])
 	case tensor.Embed:
-		b.add(tableGradient(b.parameter(op.Table), dy, func(w *worker, row int) int { return w.index(op.By, row) }))
+		if b.traces {
+			b.add(pullStep(b.parameter(op.Table), op.By, dy))
+		} else {
+			b.add(tableGradient(b.parameter(op.Table), dy, func(w *worker, row int) int { return w.index(op.By, row) }))
+		}
 	case tensor.Table:
 		b.add(tableGradient(b.parameter(op.Values), dy, func(_ *worker, row int) int { return row }))
 	case tensor.Linear:

@@ -16,6 +16,8 @@ type compiler struct {
 	weights tensor.Weights
 	// trains is nil in scoring.
 	trains func(name string) bool
+	// traces is set for a Tracer.
+	traces bool
 
 	steps  []*step
 	stepOf map[*tensor.Tensor]*step
@@ -130,8 +132,11 @@ func (c *compiler) evaluate(t *tensor.Tensor) []float32 {
 func (c *compiler) lower(t *tensor.Tensor, s *step) {
 	switch op := t.Op.(type) {
 	case tensor.Embed:
-		c.limits.note(op)
-		s.embed(c.parameter(op.Table), op.By)
+		if c.limits.note(op); c.traced(op) {
+			s.embedAlong(c.parameter(op.Table), op.By)
+		} else {
+			s.embed(c.parameter(op.Table), op.By)
+		}
 	case tensor.Table:
 		s.table(c.parameter(op.Values))
 	case tensor.Linear:

@@ -108,7 +108,11 @@ func (w *worker) lookUp(dst []float32, table tensor.Values, id, width int) {
 		readRow(dst, table, id, width)
 		return
 	}
-	bag, member := w.texts.Bags.Of(int32(id)), kernel.Grown(&w.spare, len(dst))
+	w.meanOfRows(dst, table, w.texts.Bags.Of(int32(id)), width)
+}
+
+func (w *worker) meanOfRows(dst []float32, table tensor.Values, bag []int32, width int) {
+	member := kernel.Grown(&w.spare, len(dst))
 	clear(dst)
 	for _, row := range bag {
 		readRow(member, table, int(row), width)

@@ -19,7 +19,8 @@ type job struct {
 	memory []float32
 	slots  [][]float32
 	// seed decides what dropout drops.
-	seed uint64
+	seed    uint64
+	tracing tracing
 
 	workers []*worker
 	relay
@@ -52,7 +53,7 @@ type worker struct {
 	lstm      lstmScratch
 	memo      memoScratch
 	// spare holds a few rows for whichever step is running.
-	spare []float32
+	spare, tracingRows []float32
 	// blank is never written.
 	blank  []float32
 	packed kernel.Weights

@@ -42,20 +42,15 @@ func NewTrainer(loss *tensor.Tensor, weights tensor.Weights, settings Training) 
 	if settings.Precision == Int8 {
 		return nil, errors.New("training multiplies in bfloat16 or float32, not in int8")
 	}
-	options, err := settings.withDefaults()
+	options, err := settings.forGradients()
 	if err != nil {
 		return nil, err
-	}
-	if settings.Precision == "" {
-		if options.Precision = Float32; options.Kernels.HasBFloat16 {
-			options.Precision = BFloat16
-		}
 	}
 	settings.Options, loss = options, tensor.Narrow(loss)
 	c := newCompiler(weights, options)
 	c.trains = settings.Trains
 	out := c.forward(loss)
-	c.backward(loss)
+	c.backward(loss, nil)
 	t := &Trainer{Training: settings, compiler: c, job: newJob(c.program(out))}
 	for _, p := range c.parameters {
 		if p.trained {
@@ -72,6 +67,16 @@ func NewTrainer(loss *tensor.Tensor, weights tensor.Weights, settings Training) 
 	}
 	t.jobTokens = int(max(min(mostWords/(t.valueWords(1)-t.valueWords(0)), mostTokens), 1))
 	return t, nil
+}
+
+// forGradients is withDefaults, with the precision of training in place of int8.
+func (o Options) forGradients() (_ Options, err error) {
+	if o, err = o.withDefaults(); err == nil && o.Precision == Int8 {
+		if o.Precision = Float32; o.Kernels.HasBFloat16 {
+			o.Precision = BFloat16
+		}
+	}
+	return o, err
 }
 
 // valueWords is the most room that the values of so many tokens take.
