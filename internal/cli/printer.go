@@ -29,6 +29,11 @@ type results interface {
 	appendLine(dst []byte, i int) []byte
 }
 
+// pageResults are results that also come as html.
+type pageResults interface {
+	appendHTML(dst []byte, heading string, i int) []byte
+}
+
 // csvPrefix sets our columns apart from the user's.
 const csvPrefix = "tameez_"
 
@@ -39,7 +44,7 @@ type printer struct {
 	answer
 	format, source string
 	header         []byte
-	// kept lists the input's columns to copy, and keptKeys what stands before each in JSON.
+	// kept lists the input's columns to copy, and keptKeys what stands before each in JSON or a heading.
 	kept     []int
 	keptKeys []string
 
@@ -67,6 +72,10 @@ func newPrinter(format string, r *table.Reader, a answer) *printer {
 		var defused int
 		p.header, defused = table.AppendCSV(nil, slices.Concat(names, table.UniqueNames(names, ours)))
 		p.defused.Add(int64(defused))
+	case "html":
+		for _, name := range names {
+			p.keptKeys = append(p.keptKeys, ", "+name+" ")
+		}
 	default:
 		p.header = appendPadded(nil, "row", rowWidth)
 		for _, name := range names {
@@ -102,6 +111,12 @@ func (p *printer) print(ctx context.Context, out []byte, rows []table.Row, comme
 			var defused int
 			out, defused = table.AppendCSV(out, cells)
 			defusedHere += defused
+		case "html":
+			heading := "row " + strconv.Itoa(row.Number)
+			for k, column := range p.kept {
+				heading += p.keptKeys[k] + row.Cells[column]
+			}
+			out = results.(pageResults).appendHTML(out, heading, i)
 		default:
 			out = appendPadded(out, strconv.Itoa(row.Number), rowWidth)
 			for _, column := range p.kept {

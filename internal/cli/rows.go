@@ -17,6 +17,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/tameez/tameez/internal/catalog"
+	"github.com/tameez/tameez/internal/lab/report"
 	"github.com/tameez/tameez/internal/model/dataset"
 	"github.com/tameez/tameez/internal/safefile"
 	"github.com/tameez/tameez/internal/table"
@@ -30,13 +31,17 @@ type rowFlags struct {
 	output  string
 	// usualFormat is the format when nothing names one, if that is not table.
 	usualFormat string
+	// page offers html, for an answer whose results are pageResults.
+	page bool
 	// aboutLabels holds the values of flags that only labelled rows have a use for.
 	aboutLabels []string
 	tableFlags
 }
 
 func (f *rowFlags) declareFirst(flags *pflag.FlagSet) {
-	f.format.options = []string{"table", "jsonl", "csv"}
+	if f.format.options = []string{"table", "jsonl", "csv"}; f.page {
+		f.format.options = append(f.format.options, "html")
+	}
 	f.usualFormat = cmp.Or(f.usualFormat, "table")
 	flags.StringArrayVarP(&f.texts, "text", "t", nil, "a comment's `TEXT`, in place of a file; may be repeated")
 	flags.Var(&f.format, "format", "how to print the rows (default "+f.usualFormat+", or by the ending of --output)")
@@ -66,6 +71,9 @@ func (f *rowFlags) check(args []string) error {
 		return fmt.Errorf("cannot write %s files: end the name in .csv or .jsonl, with .gz or .zst to compress it", ending)
 	}
 	byEnding, known := map[string]string{"": f.usualFormat, ".txt": f.usualFormat, ".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl"}[ending]
+	if f.page && (ending == ".html" || ending == ".htm") {
+		byEnding, known = "html", true
+	}
 	if !known && f.format.value == "" {
 		return fmt.Errorf("cannot tell a format from %s: end it in .csv or .jsonl, or give --format", f.output)
 	}
@@ -144,6 +152,9 @@ func (a *app) answerRows(ctx context.Context, f *rowFlags, args, sources []strin
 	p := newPrinter(f.format.value, r, answer)
 	// Ctrl-C also ends a pipe's writer, so the input may seem to have ended well.
 	write := func(out io.Writer) error { return cmp.Or(a.stream(ctx, r, p, out), ctx.Err()) }
+	if f.format.value == "html" {
+		write = inPage(write)
+	}
 	if err := a.writeOutput(f.output, write); err != nil {
 		return err // r stays open, as stream may still be reading it
 	}
@@ -157,6 +168,19 @@ func (a *app) answerRows(ctx context.Context, f *rowFlags, args, sources []strin
 		a.note(fmt.Sprintf("wrote %s to %s", dataset.Count(int(p.rows.Load()), "row"), f.output))
 	}
 	return nil
+}
+
+// inPage puts the start and the end of a page of explanations around its rows.
+func inPage(rows func(io.Writer) error) func(io.Writer) error {
+	return func(out io.Writer) error {
+		if err := report.ExplanationsStart(out, "Explanations"); err != nil {
+			return err
+		}
+		if err := rows(out); err != nil {
+			return err
+		}
+		return report.ExplanationsEnd(out)
+	}
 }
 
 func isStdout(output string) bool { return output == "" || output == "-" || output == "/dev/stdout" }

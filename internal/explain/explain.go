@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/tameez/tameez/internal/catalog"
 	"github.com/tameez/tameez/internal/model"
@@ -82,6 +83,15 @@ func Check(m *catalog.Model, o Options) error {
 	return err
 }
 
+// Cost is about what Explain takes over a byte of text.
+func Cost(m *catalog.Model, o Options) model.Cost {
+	const quickest, usualSamples = 20 * model.Cost(time.Nanosecond), 256
+	if traces(m, o) {
+		return model.Negligible
+	}
+	return max(m.Cost(), quickest) * model.Cost(cmp.Or(o.Samples, usualSamples))
+}
+
 type explainer struct {
 	Options
 	model *catalog.Model
@@ -148,7 +158,7 @@ func (x explainer) one(ctx context.Context, c model.Comment, scores []float64) (
 	switch {
 	case len(e.Words) == 0:
 		e.Exact = x.Method == SHAP
-	case x.traces():
+	case traces(x.model, x.Options):
 		err = x.linear(c, &e)
 	case len(e.Words) > mostWords || len(c.Text) > mostBytes:
 		err = x.weighExcerpt(ctx, c, &e)
@@ -159,7 +169,9 @@ func (x explainer) one(ctx context.Context, c model.Comment, scores []float64) (
 }
 
 // traces reports whether the weights come straight from a linear model's own.
-func (x explainer) traces() bool { return x.Method == SHAP && x.Samples == 0 && x.model.IsLinear() }
+func traces(m *catalog.Model, o Options) bool {
+	return cmp.Or(o.Method, SHAP) == SHAP && o.Samples == 0 && m.IsLinear()
+}
 
 // weigh sets the base, and the weights of the words.
 func (x explainer) weigh(ctx context.Context, c model.Comment, e *Explanation) error {

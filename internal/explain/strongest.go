@@ -33,14 +33,14 @@ func Strongest(ctx context.Context, m *catalog.Model, comments []model.Comment, 
 	const batch, doubt = 1024, 2
 	o.Label = StrongestLabel(m, o)
 	x, err := newExplainer(m, o)
-	if err != nil {
+	if err = cmp.Or(err, m.CheckMeta(comments...)); err != nil {
 		return nil, err
 	}
 	x.hasty = true
 	var ranked []Ranked
 	var lastIn []int // the last comment that had each word
 	places, read := map[string]int{}, 0
-	for some := range slices.Chunk(x.affordable(comments), batch) {
+	for some := range slices.Chunk(Affordable(m, comments, o), batch) {
 		explained, err := x.all(ctx, some)
 		if err != nil {
 			return nil, err
@@ -69,17 +69,17 @@ func Strongest(ctx context.Context, m *catalog.Model, comments []model.Comment, 
 	return extremes(ranked, max(n, 0)), nil
 }
 
-// affordable draws comments until explaining them would score too many bytes.
-func (x explainer) affordable(comments []model.Comment) (drawn []model.Comment) {
+// Affordable gives the comments that Strongest reads: it draws them until explaining them would score too many bytes.
+func Affordable(m *catalog.Model, comments []model.Comment, o Options) (drawn []model.Comment) {
 	left := 1 << 20
-	if x.model.Cost() == model.Negligible {
+	if m.Cost() == model.Negligible {
 		left = 256 << 20
 	}
-	for _, i := range rand.New(rand.NewPCG(x.Seed, 1)).Perm(len(comments)) {
+	for _, i := range rand.New(rand.NewPCG(o.Seed, 1)).Perm(len(comments)) {
 		c := comments[i]
 		drawn = append(drawn, c)
-		variants := max(x.Samples, 32, min(len(c.Text)/3, 2*mostWords)) // SHAP takes two for each word
-		if x.traces() {
+		variants := max(o.Samples, 32, min(len(c.Text)/3, 2*mostWords)) // SHAP takes two for each word
+		if traces(m, o) {
 			variants = 8
 		}
 		if left -= len(c.Text) + variants*(min(len(c.Text), mostBytes)/2+len(c.Context)+8); left < 0 {
