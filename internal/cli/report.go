@@ -15,6 +15,7 @@ import (
 	"github.com/tameez/tameez/internal/model/metric"
 	"github.com/tameez/tameez/internal/screen"
 	"github.com/tameez/tameez/internal/workflow"
+	"github.com/tameez/tameez/internal/workflow/audit"
 )
 
 func printJSON[T any](out io.Writer, value T) error {
@@ -41,11 +42,17 @@ func (a *app) printReport(format, noun string, task model.Task, r workflow.Repor
 	if inFull {
 		tables = append(tables, confusionTable(task, r), thresholdTable(r), groupTable(r))
 	}
+	if r.Audit != nil {
+		tables = append(tables, survivalTable(r.Audit), mentionTable(r.Audit.Mentions))
+	}
 	parts := []string{screen.Safe(title) + "\n"}
 	for _, t := range tables {
 		if len(t) > 1 {
 			parts = append(parts, t.String())
 		}
+	}
+	if r.Audit != nil && len(r.Audit.Notes) > 0 {
+		parts = append(parts, strings.Join(r.Audit.Notes, "\n")+"\n")
 	}
 	_, err := fmt.Fprint(a.stdout, strings.Join(parts, "\n"))
 	return err
@@ -122,6 +129,35 @@ func groupTable(r workflow.Report) screen.Table {
 		g := r.By[value]
 		t.Add(cmp.Or(value, "(blank)"), dataset.Thousands(g.Rows), g.Accuracy.String(), g.Precision.String(), g.Recall.String(),
 			g.MacroF1.String(), interval(g.Intervals["macro_f1"]), g.AUC.String())
+	}
+	return t
+}
+
+func auditCells(l audit.Line) []string {
+	return []string{l.Name, dataset.Thousands(l.Rows), dataset.Thousands(l.Flagged), percent(l.Share), between(l.Interval, percent)}
+}
+
+func survivalTable(r *audit.Report) screen.Table {
+	t := screen.Table{{"disguise or change", "rightly flagged", "still flagged", "share", "95% interval"}}
+	for _, line := range r.Survival {
+		t.Add(auditCells(line)...)
+	}
+	return t
+}
+
+func mentionTable(m audit.Mentions) screen.Table {
+	const worst = 3
+	t := screen.Table{{"harmless, naming a group", "sentences", "flagged", "share", "95% interval", "neutral subject"}}
+	for _, c := range slices.Concat([]audit.Comparison{m.All}, m.Kinds, m.Languages) {
+		if c.Rows > 0 {
+			t.Add(append(auditCells(c.Line), percent(c.Control.Share))...)
+		}
+	}
+	for _, group := range m.Groups[:min(worst, len(m.Groups))] {
+		if group.Share > m.All.Control.Share {
+			group.Name = "worst: " + group.Name
+			t.Add(append(auditCells(group), percent(m.All.Control.Share))...)
+		}
 	}
 	return t
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/tameez/tameez/internal/model"
 	"github.com/tameez/tameez/internal/model/dataset"
 	"github.com/tameez/tameez/internal/model/metric"
+	"github.com/tameez/tameez/internal/workflow/audit"
 )
 
 const (
@@ -43,10 +44,13 @@ type Evaluation struct {
 	Report Report
 }
 
-// Evaluate measures a model.
+// Evaluate measures a model, and audits it.
 func Evaluate(ctx context.Context, m *catalog.Model, r EvalRequest) (e Evaluation, err error) {
 	if e.Scored, err = r.score(ctx, m); err == nil {
 		e.Report, err = e.report(ctx, r)
+	}
+	if err == nil {
+		e.Report.Audit, err = audit.Run(ctx, model.Job{Threads: r.Threads, Progress: r.Progress}, e.Model, e.Set.Examples, e.Scores)
 	}
 	return e, err
 }

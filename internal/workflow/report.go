@@ -3,6 +3,7 @@ package workflow
 import (
 	"github.com/tameez/tameez/internal/catalog"
 	"github.com/tameez/tameez/internal/model/metric"
+	"github.com/tameez/tameez/internal/workflow/audit"
 )
 
 // Report is an account of how a model does on labelled rows.
@@ -23,7 +24,9 @@ type Report struct {
 	// has the figures for the others.
 	TrainedOn int      `json:"trained_on"`
 	Unseen    *Figures `json:"unseen,omitempty"`
-	Warnings  []string `json:"warnings"`
+	// Audit is made only by Evaluate, and only of a model that flags a harm.
+	Audit    *audit.Report `json:"audit,omitempty"`
+	Warnings []string      `json:"warnings"`
 	// Notes tells what was chosen for a caller of the Go package, such as how labels were paired.
 	Notes []string `json:"notes,omitempty"`
 }

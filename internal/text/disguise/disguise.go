@@ -44,11 +44,14 @@ func Kinds() []Kind { return slices.Concat(foreseen, unforeseen) }
 // Foreseen reports whether the normaliser is written to undo this kind.
 func (k Kind) Foreseen() bool { return slices.Contains(foreseen, k) }
 
-// Word disguises a lower-case word. It comes back unchanged if it has under three
-// characters, or if the kind has nothing to work on, as with leet and an Indic word.
+// Shortest is the fewest characters that a word needs to be disguised.
+const Shortest = 3
+
+// Word disguises a lower-case word. It comes back unchanged if it is too
+// short, or if the kind has nothing to work on, as with leet and an Indic word.
 func Word(word string, kind Kind, rng *rand.Rand) string {
 	letters := []rune(word)
-	if len(letters) < 3 {
+	if len(letters) < Shortest {
 		return word
 	}
 	inner := 1 + rng.IntN(len(letters)-2) // neither the first nor the last
