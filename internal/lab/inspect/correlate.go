@@ -34,11 +34,12 @@ func (s *subject) newVariable(name string) variable {
 	return variable{name, slices.Repeat([]float64{model.Unknown}, len(s.rows))}
 }
 
-// correlations lists every pair for which r is defined, the strongest first.
-func (s *subject) correlations() []Correlation {
+// correlations names the variables, and lists every pair for which r is defined, the strongest first.
+func (s *subject) correlations() (names []string, _ []Correlation) {
 	variables := slices.Concat(s.labelVariables(), s.lengthVariables(), s.columnVariables())
 	var pairs [][2]variable
 	for i, a := range variables {
+		names = append(names, a.name)
 		for _, b := range variables[i+1:] {
 			pairs = append(pairs, [2]variable{a, b})
 		}
@@ -47,7 +48,7 @@ func (s *subject) correlations() []Correlation {
 	parallel.For(s.Threads, len(pairs), 1, func(i, _ int) { all[i] = correlate(pairs[i][0], pairs[i][1]) })
 	all = slices.DeleteFunc(all, func(c Correlation) bool { return math.IsNaN(c.R) })
 	slices.SortStableFunc(all, func(a, b Correlation) int { return cmp.Compare(math.Abs(b.R), math.Abs(a.R)) })
-	return all
+	return names, all
 }
 
 func (s *subject) labelVariables() (variables []variable) {

@@ -46,6 +46,28 @@ type Spread struct {
 	Max  int     `json:"max"`
 }
 
+// Histogram counts rows by length, from zero to about the 99th percentile, in bins of one width.
+type Histogram struct {
+	Width  int
+	Counts []int
+	// Longer counts the rows beyond the last bin.
+	Longer int
+}
+
+func histogramOf(rows []traits, s Spread, length func(traits) int) Histogram {
+	const mostBins = 50
+	h := Histogram{Width: s.P99/mostBins + 1}
+	h.Counts = make([]int, s.P99/h.Width+1)
+	for _, t := range rows {
+		if bin := length(t) / h.Width; bin < len(h.Counts) {
+			h.Counts[bin]++
+		} else {
+			h.Longer++
+		}
+	}
+	return h
+}
+
 func (s *subject) figures(from, to int, columns Columns) Figures {
 	rows := s.traits[from:to]
 	f := Figures{Rows: len(rows), Columns: columns, Labels: map[string]int{}, Languages: s.languages(from, to), Noise: countNoise(rows),

@@ -40,6 +40,13 @@ type Report struct {
 	Findings     []doctor.Finding `json:"findings"`
 	// Warnings has each finding as a sentence.
 	Warnings []string `json:"warnings"`
+
+	// The rest is for plots. Variables names what Correlations pairs: labels, then lengths, then columns.
+	Variables                         []string  `json:"-"`
+	CharacterHistogram, WordHistogram Histogram `json:"-"`
+	// Set holds the rows that have a label of Task or, where there are no labels, every comment.
+	Task model.Task  `json:"-"`
+	Set  dataset.Set `json:"-"`
 }
 
 // Source is the figures of one file.
@@ -83,12 +90,16 @@ func Inspect(ctx context.Context, r Request) (Report, error) {
 		return Report{}, err
 	}
 	report := Report{
-		Figures:      s.figures(0, len(s.rows), columnsOf(r.Files[0])),
-		Correlations: s.correlations(),
-		Findings:     append([]doctor.Finding{}, doctor.Examine(s.forDoctor(), r.Threads)...),
-		Suspects:     []Suspect{},
-		Warnings:     []string{},
+		Figures:  s.figures(0, len(s.rows), columnsOf(r.Files[0])),
+		Findings: append([]doctor.Finding{}, doctor.Examine(s.forDoctor(), r.Threads)...),
+		Suspects: []Suspect{},
+		Warnings: []string{},
+		Task:     s.Task,
+		Set:      s.Set,
 	}
+	report.Variables, report.Correlations = s.correlations()
+	report.CharacterHistogram = histogramOf(s.traits, report.Lengths.Characters, func(t traits) int { return t.characters })
+	report.WordHistogram = histogramOf(s.traits, report.Lengths.Words, func(t traits) int { return t.words })
 	report.Words = vocabulary.words(s.Task.Labels, report.Figures)
 	for _, finding := range report.Findings {
 		report.Warnings = append(report.Warnings, finding.String())
@@ -100,6 +111,8 @@ func Inspect(ctx context.Context, r Request) (Report, error) {
 	}
 	if len(s.Task.Labels) > 0 {
 		report.SetAside = len(s.rows) - s.Set.Len()
+	} else {
+		report.Set.Comments = r.Table.Comments()
 	}
 	if len(s.Task.Labels) > 0 && s.Unfit == nil {
 		report.Kind = s.Task.Kind

@@ -7,8 +7,10 @@ import (
 	"sync"
 	"unicode/utf8"
 
+	"github.com/tameez/tameez/internal/model"
 	"github.com/tameez/tameez/internal/parallel"
 	"github.com/tameez/tameez/internal/text/langid"
+	"github.com/tameez/tameez/internal/text/lexicon"
 	"github.com/tameez/tameez/internal/text/normalize"
 )
 
@@ -43,6 +45,19 @@ func (s *subject) read(ctx context.Context, text *normalize.Normalizer) vocabula
 	return all
 }
 
+// Identify gives the language that each comment reads as.
+func Identify(ctx context.Context, comments []model.Comment, threads int) ([]langid.Tag, error) {
+	text, languages := normalize.New(normalize.DefaultSteps(), lexicon.Builtin()), make([]langid.Tag, len(comments))
+	parallel.For(threads, len(comments), 2048, func(from, to int) {
+		r := reader{text: text}
+		for row := from; row < to && ctx.Err() == nil; row++ {
+			r.scan(comments[row].Text)
+			languages[row] = r.identify().Language
+		}
+	})
+	return languages, ctx.Err()
+}
+
 // reader keeps its buffers from one text to the next.
 type reader struct {
 	text    *normalize.Normalizer
@@ -53,21 +68,29 @@ type reader struct {
 
 func (r *reader) read(text string) traits {
 	t := traits{characters: utf8.RuneCountInString(text), before: r.scan(text)}
-	r.words, r.cleaned = r.words[:0], r.cleaned[:0]
+	r.cleaned = r.cleaned[:0]
 	for _, token := range r.tokens {
-		if token.Kind == normalize.Word {
-			r.words = append(r.words, token.Text)
-		}
 		if !isPlaceholder(token) {
 			r.cleaned = append(append(r.cleaned, token.Text...), ' ')
 		}
 	}
-	identified := langid.Identify(r.words)
+	identified := r.identify()
 	t.words, t.language, t.mixing = len(r.words), identified.Language, identified.Mixing
 	if t.before != 0 {
 		t.after = r.scan(string(r.cleaned)) & t.before // spacing the tokens out can mimic a disguise
 	}
 	return t
+}
+
+// identify fills r.words from r.tokens, and names their language.
+func (r *reader) identify() langid.Result {
+	r.words = r.words[:0]
+	for _, token := range r.tokens {
+		if token.Kind == normalize.Word {
+			r.words = append(r.words, token.Text)
+		}
+	}
+	return langid.Identify(r.words)
 }
 
 // scan fills r.tokens, and returns the noise that they show.

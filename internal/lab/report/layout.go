@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/tameez/tameez/internal/lab/plot"
 	"github.com/tameez/tameez/internal/model"
 	"github.com/tameez/tameez/internal/screen"
 )
@@ -44,6 +45,9 @@ type builder struct {
 	Page
 	Sections []*section
 	files    model.Files
+	// drawn holds the best few entries, which get curves of their own.
+	drawn      []measured
+	labelOrder []int
 }
 
 type section struct {
@@ -88,6 +92,20 @@ func (b *builder) add(blocks ...block) {
 	last.Blocks = append(last.Blocks, blocks...)
 }
 
+// plot adds a plot, with a sentence on how to read it.
+func (b *builder) plot(name, title, caption string, p interface{ SVG(title string) []byte }) {
+	shown := block{Title: title, Caption: caption, Name: b.unusedName("plots/", name, ".svg")}
+	svg := p.SVG(title)
+	b.files["plots/"+shown.Name+".svg"], shown.Plot = svg, template.HTML(svg)
+	switch p := p.(type) {
+	case plot.Map:
+		shown.Wide, shown.Points = true, true
+	case plot.Heat:
+		shown.Wide = p.Wide()
+	}
+	b.add(shown)
+}
+
 func (b *builder) table(t Table)       { b.addTable(t, false) }
 func (b *builder) foldedTable(t Table) { b.addTable(t, true) }
 
@@ -122,7 +140,7 @@ func fileName(name string) string {
 	name = strings.Join(strings.FieldsFunc(strings.ToLower(name), func(r rune) bool {
 		return (r < 'a' || r > 'z') && (r < '0' || r > '9') && r != '_'
 	}), "-")
-	return cmp.Or(name[:min(len(name), longest)], "table")
+	return cmp.Or(name[:min(len(name), longest)], "unnamed")
 }
 
 func (b *builder) render() ([]byte, error) {

@@ -10,6 +10,7 @@ import (
 	"github.com/tameez/tameez/internal/model"
 	"github.com/tameez/tameez/internal/model/dataset"
 	"github.com/tameez/tameez/internal/model/metric"
+	"github.com/tameez/tameez/internal/workflow"
 )
 
 // Page is what a report is made from. A section whose input is missing is left out.
@@ -27,6 +28,10 @@ type Page struct {
 	Part string
 	// Entries has the best first. There may be dozens.
 	Entries []Entry
+	// Evaluation, if there is one entry, adds its baseline, prevalence, thresholds, groups and audit.
+	Evaluation *workflow.Report
+	// By names the column that the evaluation's groups come from.
+	By string
 	// Data is the look at the data set.
 	Data *inspect.Report
 
@@ -66,10 +71,19 @@ type Output struct {
 // Build measures, draws and lays out the report. The same page always gives the same bytes.
 func (p Page) Build(ctx context.Context) (Output, error) {
 	b := &builder{Page: p, files: model.Files{}}
-	b.section("results", "Results")
-	for _, t := range p.Tables {
-		b.table(t)
+	if err := b.measure(ctx); err != nil {
+		return Output{}, err
+	}
+	for _, step := range []func(context.Context) error{
+		b.results, b.groups, b.training, b.curves, b.thresholds, b.confusion, b.audit, b.data, b.atlas, b.mistakes, b.strongest,
+	} {
+		if err := step(ctx); err != nil || ctx.Err() != nil {
+			return Output{}, cmp.Or(ctx.Err(), err)
+		}
+	}
+	if b.section("method", "Method"); len(p.Method) > 0 {
+		b.add(block{List: p.Method})
 	}
 	html, err := b.render()
-	return Output{html, b.files}, cmp.Or(ctx.Err(), err)
+	return Output{html, b.files}, err
 }

@@ -1,0 +1,169 @@
+package report
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tameez/tameez/internal/catalog"
+	"github.com/tameez/tameez/internal/lab/inspect"
+	"github.com/tameez/tameez/internal/lab/plot"
+	"github.com/tameez/tameez/internal/model/dataset"
+	"github.com/tameez/tameez/internal/parallel"
+	"github.com/tameez/tameez/internal/text/langid"
+	"github.com/tameez/tameez/internal/workflow"
+)
+
+// group is some of the rows, with the best entry's figures on them.
+type group struct {
+	name string
+	at   []int
+	workflow.Figures
+}
+
+func (b *builder) groups(ctx context.Context) error {
+	if len(b.drawn) == 0 {
+		return nil
+	}
+	b.section("languages", "Languages")
+	languages, source, err := b.languages(ctx)
+	if err != nil {
+		return err
+	}
+	best := b.Entries[0]
+	for i := range languages {
+		b.progress("measuring languages", i, len(languages))
+		g := &languages[i]
+		sheet := b.sheet(best.Decision, best.Scores.Select(g.at), b.Rows.Targets.Select(g.at))
+		g.Measured = catalog.Measured{Rows: len(g.at), Summary: sheet.Summary()}
+		if g.Intervals, _, err = sheet.Bootstrap(ctx, b.Threads); err != nil {
+			return err
+		}
+	}
+	b.groupFigures("per-language", "language", source, languages)
+	if len(b.Entries) > 1 {
+		b.table(b.modelsByLanguage(ctx, languages))
+	}
+	if b.Evaluation != nil && len(b.Evaluation.By) > 0 {
+		b.section("groups", "By "+clip(b.By, 30))
+		sizes, values := map[string]int{}, []group{}
+		for value, figures := range b.Evaluation.By {
+			sizes[value] = figures.Rows
+		}
+		for _, value := range dataset.Commonest(sizes) {
+			values = append(values, group{name: cmp.Or(clip(value, 80), "(blank)"), Figures: b.Evaluation.By[value]})
+		}
+		b.groupFigures("per-group", clip(b.By, 30), "", values)
+	}
+	return nil
+}
+
+// languages divides the rows by their stated language or, if that tells none apart, by the one that they read as.
+func (b *builder) languages(ctx context.Context) (groups []group, source string, err error) {
+	const most = 10
+	members := map[string][]int{}
+	for r := range b.Rows.Comments {
+		name := cmp.Or(strings.TrimSpace(b.Rows.Comments[r].Language), "(not stated)")
+		members[name] = append(members[name], r)
+	}
+	if source = "Languages are those that the data states."; len(members) < 2 {
+		source = "Languages are identified from the text, which is least sure for short comments."
+		tags, err := inspect.Identify(ctx, b.Rows.Comments, b.Threads)
+		if clear(members); err != nil {
+			return nil, "", err
+		}
+		for r, tag := range tags {
+			members[languageName(tag)] = append(members[languageName(tag)], r)
+		}
+	}
+	sizes := map[string]int{}
+	for name, at := range members {
+		sizes[name] = len(at)
+	}
+	for i, name := range dataset.Commonest(sizes) {
+		if i < most {
+			groups = append(groups, group{name: clip(name, 80), at: members[name]})
+			continue
+		}
+		rest := &groups[most-1]
+		rest.name, rest.at = fmt.Sprintf("(%d others)", i-most+2), append(rest.at, members[name]...)
+	}
+	return groups, source, nil
+}
+
+func languageName(tag langid.Tag) string {
+	switch tag {
+	case langid.English:
+		return "English"
+	case langid.Hindi:
+		return "Hindi (Devanagari)"
+	case langid.HindiLatin:
+		return "Hindi (Latin)"
+	case langid.Tamil:
+		return "Tamil (Tamil script)"
+	case langid.TamilLatin:
+		return "Tamil (Latin)"
+	case langid.Malayalam:
+		return "Malayalam (own script)"
+	case langid.MalayalamLatin:
+		return "Malayalam (Latin)"
+	case langid.Unknown:
+		return "no words"
+	}
+	return "other (" + strings.TrimPrefix(string(tag), "und-") + ")"
+}
+
+// groupFigures shows groups, which come largest first.
+func (b *builder) groupFigures(name, noun, source string, groups []group) {
+	const mostPlotted, fewestPlotted = 16, 10
+	best := b.Entries[0]
+	plotted := slices.DeleteFunc(slices.Clone(first(groups, mostPlotted)), func(g group) bool { return g.Rows < fewestPlotted })
+	for _, figure := range []struct{ name, reading string }{
+		{"macro_f1", "Macro F1 counts each label alike, however rare."},
+		{"accuracy", "Accuracy is high wherever one label prevails, so read it beside macro F1."},
+	} {
+		p := plot.Bars{X: unit(capital(figureName(figure.name))), Series: make([]plot.Series, 1)}
+		for _, g := range plotted {
+			p.Rows, p.Series[0].Bars = append(p.Rows, g.name), append(p.Series[0].Bars, bar(figureOf(g.Summary, figure.name), g.Intervals[figure.name]))
+		}
+		if len(plotted) > 1 {
+			b.plot(name+"-"+figureName(figure.name), b.of(p.X.Label+" by "+noun, best),
+				figure.reading+" A whisker is a 95% interval."+only(len(plotted), len(groups), "largest"), p)
+		}
+	}
+	t := Table{Name: name, Title: b.of("Figures by "+noun, best), Caption: strings.TrimSpace(source + " Figures on a few rows say little."), Header: []string{noun, "rows"}}
+	for _, figure := range sevenMetrics {
+		t.Header = append(t.Header, figureName(figure))
+	}
+	t.Header = append(t.Header, "macro F1", "95% interval")
+	for _, g := range groups {
+		row := []string{g.name, dataset.Thousands(g.Rows)}
+		for _, figure := range sevenMetrics {
+			row = append(row, figureOf(g.Summary, figure).String())
+		}
+		t.Rows = append(t.Rows, append(row, g.MacroF1.String(), interval(g.Intervals["macro_f1"])))
+	}
+	b.addTable(t, len(groups) > 2*mostPlotted)
+}
+
+func capital(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
+
+func (b *builder) modelsByLanguage(ctx context.Context, languages []group) Table {
+	t := Table{Name: "models-per-language", Title: "Macro F1 of each model by language", Caption: "The best model overall need not be the best in every language.",
+		Header: []string{"model"}, Rows: make([][]string, len(b.Entries))}
+	for i, e := range b.Entries {
+		t.Rows[i] = []string{e.Name}
+	}
+	for _, g := range languages {
+		t.Header = append(t.Header, g.name)
+		targets := b.Rows.Targets.Select(g.at)
+		parallel.For(b.Threads, len(b.Entries), 1, func(i, _ int) {
+			if e := b.Entries[i]; ctx.Err() == nil {
+				t.Rows[i] = append(t.Rows[i], b.sheet(e.Decision, e.Scores.Select(g.at), targets).Summary().MacroF1.String())
+			}
+		})
+	}
+	return t
+}
