@@ -1,12 +1,15 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/tameez/tameez/internal/catalog"
+	"github.com/tameez/tameez/internal/lab/report"
 	"github.com/tameez/tameez/internal/workflow"
 )
 
@@ -49,13 +52,18 @@ func (a *app) prepareToMeasure(ctx context.Context, f *measureFlags, files []str
 
 func (a *app) evalCommand() *cobra.Command {
 	var f measureFlags
+	var html reportFile
 	command := &cobra.Command{
 		Use:   "eval FILE...",
 		Short: "Measure a model on labelled comments",
 		Example: `  tameez eval test.csv --model model --by language
+  tameez eval test.csv --model model --report report.html
   tameez eval test.csv --prevalence 2% --format json`,
 		Args: needsFiles,
 		RunE: a.run(func(ctx context.Context, files []string) error {
+			if err := html.check(files, f.model.lexicons, f.model.allowLists); err != nil {
+				return err
+			}
 			m, request, err := a.prepareToMeasure(ctx, &f, files)
 			if err != nil {
 				return err
@@ -64,12 +72,19 @@ func (a *app) evalCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.printReport(f.format.value, "row", m.Task, e.Report, true)
+			if err := a.printReport(f.format.value, "row", m.Task, e.Report, true); err != nil {
+				return err
+			}
+			name := baseNames(cmp.Or(f.model.name, "builtin"))
+			page := report.OfEvaluation(fmt.Sprintf("The model “%s” on %s", name, baseNames(files...)), name, "", e)
+			page.By = f.by
+			return a.writeReport(ctx, html, page)
 		}),
 	}
 	flags := flagsOf(command)
 	flags.StringVar(&f.by, "by", "", "also give figures for each value of this `COLUMN`")
 	flags.StringVar(&f.attribute, "attribute", "", "measure only the score of this `NAME`, such as identity_hate")
+	html.declare(flags)
 	f.model.declareThreshold(flags)
 	f.declare(flags)
 	return command

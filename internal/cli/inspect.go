@@ -9,17 +9,19 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tameez/tameez/internal/lab/inspect"
+	"github.com/tameez/tameez/internal/lab/report"
 	"github.com/tameez/tameez/internal/table"
 )
 
 func (a *app) inspectCommand() *cobra.Command {
 	var f tableFlags
+	var html reportFile
 	command := &cobra.Command{
 		Use:   "inspect FILE...",
 		Short: "Describe a data set, and find its flaws",
 		Long: `Describe a data set: its labels, languages, lengths, noise and words. Then check it for duplicates,
 conflicting or stray labels, rows shared between files or splits, garbled text, imbalance and mislabelled rows.`,
-		Example: `  tameez inspect labelled.csv
+		Example: `  tameez inspect labelled.csv --report data.html
   tameez inspect train.csv val.csv test.csv --format json`,
 		Args: func(command *cobra.Command, files []string) error {
 			if len(files) == 0 {
@@ -30,17 +32,25 @@ conflicting or stray labels, rows shared between files or splits, garbled text, 
 	}
 	flags := flagsOf(command)
 	format := declareReportFormat(flags)
+	html.declare(flags)
 	f.declareLabelled(flags)
 	command.RunE = a.run(func(ctx context.Context, files []string) error {
-		report, err := a.inspect(ctx, &f, files)
+		if err := html.check(files); err != nil {
+			return err
+		}
+		look, err := a.inspect(ctx, &f, files)
 		if a.stopBar(); err != nil {
 			return err
 		}
 		if format.value == "json" {
-			return printJSON(a.stdout, report)
+			err = printJSON(a.stdout, look)
+		} else {
+			_, err = io.WriteString(a.stdout, inspection(look))
 		}
-		_, err = io.WriteString(a.stdout, inspection(report))
-		return err
+		if err != nil {
+			return err
+		}
+		return a.writeReport(ctx, html, report.OfData("A look at "+baseNames(files...), look))
 	})
 	return command
 }

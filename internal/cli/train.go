@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/tameez/tameez/internal/catalog"
 	"github.com/tameez/tameez/internal/engine/cpu"
+	"github.com/tameez/tameez/internal/lab/report"
 	"github.com/tameez/tameez/internal/model/dataset"
 	"github.com/tameez/tameez/internal/table"
 	"github.com/tameez/tameez/internal/train/loop"
@@ -27,6 +29,7 @@ type trainFlags struct {
 	precision                   choice
 	unlabelled                  []string
 	resume                      bool
+	html                        reportFile
 	tableFlags
 }
 
@@ -63,6 +66,7 @@ Without --val, the rows are split 80/10/10 for training, choosing settings and t
 	flags.StringVar(&f.request.Choices.Harmless, "harmless", "", "of more classes, the `CLASS` that is no cause for alarm (default by its name)")
 	f.words.declare(flags)
 	f.format = declareReportFormat(flags)
+	f.html.declare(flags)
 	f.declareLabelled(flags)
 	command.MarkFlagsMutuallyExclusive("from", "recipe")
 	return command
@@ -73,6 +77,9 @@ func (a *app) train(ctx context.Context, f *trainFlags, files []string) error {
 		return err
 	}
 	if err := catalog.CheckTarget(f.out); err != nil {
+		return err
+	}
+	if err := cmp.Or(f.html.checkOutside(f.out), f.html.check(files, []string{f.val, f.test, f.recipe.name}, f.unlabelled, f.words.lexicons, f.words.allowLists)); err != nil {
 		return err
 	}
 	r := &f.request
@@ -123,7 +130,15 @@ func (a *app) trainAndSave(ctx context.Context, f *trainFlags, files []string) e
 	if trained.Part == "val" {
 		a.warn("these figures are from the rows that settings were chosen on, so they flatter the model; --test gives fair ones")
 	}
-	return a.printReport(f.format.value, trained.Part+" row", trained.Model.Task, trained.Report, false)
+	if err := a.printReport(f.format.value, trained.Part+" row", trained.Model.Task, trained.Report, false); err != nil {
+		return err
+	}
+	name := baseNames(f.out)
+	page := report.OfEvaluation(fmt.Sprintf("The model “%s”, trained on %s", name, baseNames(files...)), name, trained.Part, trained.Evaluation)
+	if err := a.writeReport(ctx, f.html, page); err != nil {
+		return fmt.Errorf("the model is saved, but %w", err)
+	}
+	return nil
 }
 
 // settle fills the request with all that the flags say, before any rows are read.

@@ -14,6 +14,9 @@ func OfEvaluation(title, name, part string, e workflow.Evaluation) Page {
 	m, r := e.Model, &e.Report
 	p := Page{Title: title, Warnings: r.Warnings, Task: m.Task, Rows: e.Set, Part: part, Evaluation: r,
 		Entries: []Entry{{Name: name, Decision: m.Decision, Scores: e.Scores, Intervals: r.Intervals, History: m.History, Model: m}}}
+	if part == "val" {
+		p.Warnings = append([]string{"these figures are from the rows that settings were chosen on, so they flatter the model"}, p.Warnings...)
+	}
 	p.Verdict = []string{fmt.Sprintf("On %s, the model reaches macro F1 %v (95%% interval %s) and accuracy %v. Always answering %s would reach %v and %v.",
 		p.rows(), r.MacroF1, interval(r.Intervals["macro_f1"]), r.Accuracy, quoted(r.Baseline.Answer), r.Baseline.MacroF1, r.Baseline.Accuracy)}
 	if l := r.Labels[r.Positive]; m.Kind == model.TwoClasses && l.Support > 0 && l.Predicted > 0 && l.Support < r.Rows {
