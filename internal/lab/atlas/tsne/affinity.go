@@ -9,7 +9,10 @@ import (
 // perplexity is about the number of neighbours that a point heeds.
 const perplexity = 30
 
-// links are the points that pull on one point, each with its strength.
+// linksAtOnce is how many links the assembly takes at a time.
+const linksAtOnce = 8
+
+// links are the points that pull on one point, each with its strength, padded to a multiple of linksAtOnce.
 type links struct {
 	to       []uint32
 	strength []float32
@@ -36,18 +39,23 @@ func affinities(near [][]neighbour, threads int) []links {
 			all[other.row()].add(i, half)
 		}
 	}
-	sums := make([]float32, n)
+	sums, room := make([]float32, n), n*(2*len(near[0])+linksAtOnce)
+	free := links{make([]uint32, 0, room), make([]float32, 0, room)}
 	for i, both := range all { // a pair of mutual neighbours is there twice
 		for at, other := range both.to {
 			sums[other] += both.strength[at]
 		}
-		all[i] = links{both.to[:0], both.strength[:0]}
+		all[i] = free
 		for _, other := range both.to {
 			if sums[other] > faintest {
 				all[i].add(int(other), sums[other])
 			}
 			sums[other] = 0
 		}
+		for len(all[i].to)%linksAtOnce != 0 {
+			all[i].add(i, 0)
+		}
+		free = links{all[i].to[len(all[i].to):], all[i].strength[len(all[i].to):]}
 	}
 	return all
 }

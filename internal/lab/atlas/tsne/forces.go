@@ -8,8 +8,8 @@ type group struct {
 	x, y, pushX, pushY, likeness [groupSize]float32
 }
 
-// repel sums what some bodies do to a group.
-func repel(g *group, bodies []body) {
+// repelPortable sums what some bodies do to a group.
+func repelPortable(g *group, bodies []body) {
 	for i := range groupSize {
 		x, y := g.x[i], g.y[i]
 		var pushX, pushY, likeness float32
@@ -25,8 +25,8 @@ func repel(g *group, bodies []body) {
 	}
 }
 
-// attract sums how far a point is stretched from those that it is linked with.
-func attract(p point, points []point, l links) point {
+// attractPortable sums how far a point is stretched from those that it is linked with.
+func attractPortable(p point, points []point, l links) point {
 	var x, y float32
 	for at, other := range l.to {
 		dx, dy := p[0]-points[other][0], p[1]-points[other][1]

@@ -85,10 +85,13 @@ func (l *layout) measure() (total float64) {
 			repel(&g, acting)
 			for lane, i := range own {
 				l.pushes[i], l.likeness[i] = point{g.pushX[lane], g.pushY[lane]}, g.likeness[lane]-1 // less its own
-				l.pulls[i] = attract(l.points[i], l.points, l.links[i])
 			}
 		}
 		l.acting[from/leavesAtOnce] = acting
+		// Any points will do for the pulls, and these have their links side by side in memory.
+		for i := from * groupSize; i < min(to*groupSize, len(l.points)); i++ {
+			l.pulls[i] = attract(l.points[i], l.points, l.links[i])
+		}
 	})
 	for _, likeness := range l.likeness {
 		total += float64(likeness)
