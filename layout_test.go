@@ -16,7 +16,7 @@ var layers = []string{
 	".",
 	"internal/workflow", "internal/doctor", "internal/explain", "internal/catalog",
 	"internal/classifier", "internal/encoder", "internal/train", "internal/hub", "internal/engine",
-	"internal/text", "internal/model", "recipes",
+	"internal/text", "internal/model", "recipes", "studies",
 	"internal/screen", "internal/safefile", "internal/parallel", "internal/memory",
 }
 

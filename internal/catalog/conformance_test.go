@@ -39,7 +39,7 @@ var tasks = map[string]subject{
 }
 
 // onEveryTask has a recipe for each way of learning from labels. The others share all that depends on the task.
-var onEveryTask = []string{"ngram", "tfidf-sgd", "minilm", "word2vec-logreg", "word2vec-gbdt", "bilstm"}
+var onEveryTask = []string{"ngram", "tfidf-sgd", "minilm", "word2vec-logreg", "word2vec-gbdt", "bilstm", "ensemble"}
 
 func usualTask(r Recipe) string {
 	if r.Neural != nil && r.Neural.Head == neural.Dual {
@@ -198,7 +198,15 @@ func (s subject) training(t testing.TB, rows, threads int) Training {
 	task, train := s.examples(t, rows, 1)
 	copy(train.Comments, awkwardComments()[:16])
 	_, val := s.examples(t, 200, 2)
-	return Training{Job: model.Job{Task: task, Seed: 7, Threads: threads}, Recipe: r, Train: train, Val: val,
+	var members []Member
+	for i := 0; r.Ensemble != nil && i < 2; i++ {
+		s.recipe = []string{"ngram", "word2vec-logreg"}[i]
+		member, err := NewMember(s.recipe, s.train(t, rows, threads), task)
+		must(t, err)
+		member.TrainedHere = true
+		members = append(members, member)
+	}
+	return Training{Job: model.Job{Task: task, Seed: 7, Threads: threads}, Recipe: r, Train: train, Val: val, Members: members,
 		Unlabelled: modeltest.Talk(600), Lexicon: lexicon.Builtin()}
 }
 

@@ -15,7 +15,8 @@ type family struct {
 	encoder, classifier string
 	validate            func(Recipe) error
 	load                func(Manifest, source, *normalize.Normalizer) (model.Predictor, error)
-	fit                 func(context.Context, Training, *normalize.Normalizer) (model.Predictor, []model.Trial, error)
+	// fit is nil for a family that is made of other models.
+	fit func(context.Context, Training, *normalize.Normalizer) (model.Predictor, []model.Trial, error)
 	// embed is nil for a family that gives no vectors.
 	embed func(Recipe, source, *normalize.Normalizer) (savedEmbedder, error)
 }
@@ -28,6 +29,7 @@ func init() { // an embedding may be borrowed from a model, so the table leads b
 		{"ngram", "linear", validateNgramLinear, loadNgramLinear, fitNgramLinear, nil},
 		{"transformer", "neural", validateTransformerNeural, loadTransformerNeural, fitTransformerNeural, embedTransformer},
 		{"vectors", "neural", validateVectorsNeural, loadVectorsNeural, fitVectorsNeural, embedWords},
+		{"models", "ensemble", validateEnsemble, loadEnsemble, nil, nil},
 		denseFamily(meanOfWords, regression), denseFamily(meanOfWords, trees),
 		denseFamily(frozenTransformer, regression), denseFamily(frozenTransformer, trees),
 	}

@@ -14,6 +14,9 @@ import (
 
 // NextRecipe is the recipe for going on from m: its own, with each key=value of sets.
 func (m *Model) NextRecipe(sets []string) (Recipe, error) {
+	if m.Recipe.Ensemble != nil {
+		return Recipe{}, errors.New("an ensemble cannot go on training: go on from each folder in its members/, and join the results with --recipe ensemble")
+	}
 	r := m.Recipe.clone()             // sets must not reach m's own sections
 	if s := r.Transformer; s != nil { // these were settled for m's labels, rows and weights
 		s.Harms, s.Precision = nil, r.Train.Precision

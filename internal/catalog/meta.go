@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
@@ -46,7 +47,12 @@ func WithFeatureColumns(columns, sets []string) []string {
 }
 
 // FeatureColumns names the fields of a comment's Meta that the recipe learns from.
-func (r Recipe) FeatureColumns() []string { return r.Meta.Names() }
+func (r Recipe) FeatureColumns() []string {
+	if r.Ensemble != nil {
+		return r.Ensemble.Columns
+	}
+	return r.Meta.Names()
+}
 
 func (r Recipe) takesMeta() bool { return r.Classifier == "linear" || r.Classifier == "gbdt" }
 
@@ -80,7 +86,13 @@ func (t *Training) FitMeta() (err error) {
 }
 
 // CheckMeta gives a *meta.CellError for the first comment whose feature columns cannot be read.
-func (m *Manifest) CheckMeta(comments ...model.Comment) error { return m.meta.Check(comments) }
+func (m *Model) CheckMeta(comments ...model.Comment) error {
+	err := m.meta.Check(comments)
+	for _, member := range m.Members() {
+		err = cmp.Or(err, member.CheckMeta(comments...))
+	}
+	return err
+}
 
 func (m *Manifest) saveMeta(files model.Files) {
 	if m.meta != nil {
@@ -89,7 +101,7 @@ func (m *Manifest) saveMeta(files model.Files) {
 }
 
 func (m *Manifest) loadMeta(files model.Files) (err error) {
-	if !slices.EqualFunc(m.Meta, m.Recipe.FeatureColumns(), func(c meta.Column, name string) bool { return c.Name == name }) {
+	if !slices.EqualFunc(m.Meta, m.Recipe.Meta.Names(), func(c meta.Column, name string) bool { return c.Name == name }) {
 		return fmt.Errorf("%s: its feature columns are not those of its recipe", manifestFile)
 	}
 	if len(m.Meta) == 0 {

@@ -69,13 +69,33 @@ func (m *Model) Score(ctx context.Context, comments []model.Comment, threads int
 	if err := m.predictor.Logits(ctx, comments, scores, threads); err != nil {
 		return model.Matrix{}, cmp.Or(ctx.Err(), m.CheckMeta(comments...), err) // the check says which comment is at fault
 	}
+	m.calibrate(comments, scores)
+	return scores, nil
+}
+
+// ScoreInSteps is Score for many comments, and reports how far it is under the name of a stage.
+// With an error, it gives the scores of the steps before.
+func (m *Model) ScoreInSteps(ctx context.Context, job model.Job, stage string, comments []model.Comment) (model.Matrix, error) {
+	all := model.Matrix{Columns: len(m.Calibration)}
+	for all.Rows() < len(comments) {
+		rest := comments[all.Rows():]
+		scores, err := m.Score(ctx, rest[:m.Cost().Step(rest)], job.Threads)
+		if err != nil {
+			return all, err
+		}
+		all.Data = append(all.Data, scores.Data...)
+		job.Report(stage, all.Rows(), len(comments))
+	}
+	return all, nil
+}
+
+func (m *Model) calibrate(comments []model.Comment, scores model.Matrix) {
 	m.Calibration.Apply(m.Kind, scores)
 	for i := range comments {
 		if !visible(comments[i].Text) {
 			m.silence(scores.Row(i))
 		}
 	}
-	return scores, nil
 }
 
 // silence keeps a comment with no text from raising an alarm, as the intercepts alone might.
@@ -114,7 +134,16 @@ func (m *Model) LabelsOf(scores []float64) []string {
 func (m *Model) Cost() model.Cost { return m.predictor.Cost() }
 
 // ReadsContext reports whether context changes the model's scores. A checkpoint reads any that it is given.
-func (m *Model) ReadsContext() bool { return m.ContextColumn != "" || m.Pretrained() }
+func (m *Model) ReadsContext() bool {
+	return m.ContextColumn != "" || m.Pretrained() || slices.ContainsFunc(m.Members(), Member.ReadsContext)
+}
+
+func (m *Model) readsWordLists() bool {
+	if m.Recipe.Ensemble != nil {
+		return slices.ContainsFunc(m.Members(), Member.readsWordLists)
+	}
+	return m.Recipe.Ngram != nil || m.Recipe.Text.Undisguise
+}
 
 // Text finds listed words, through the model's text steps or, for a transformer that has none, the usual ones.
 func (m *Model) Text() *normalize.Normalizer {
@@ -161,18 +190,23 @@ func (m *Model) WithWords(terms []lexicon.Term, allow []string) (*Model, error) 
 	if len(terms)+len(allow) == 0 {
 		return m, nil
 	}
-	if m.Recipe.Ngram == nil && !m.Recipe.Text.Undisguise {
+	if !m.readsWordLists() {
 		return nil, errors.New("this model reads no word lists, so --lexicon and --allow would change no score: " +
 			"leave them out, and find listed words with \"tameez normalize\"")
 	}
 	changed := *m
 	changed.lexicon = m.lexicon.With(terms, allow)
-	if m.Recipe.Transformer != nil { // only its text steps change
-		changed.text = normalize.New(m.Recipe.Text, changed.lexicon)
+	changed.text = normalize.New(m.Recipe.Text, changed.lexicon)
+	var err error
+	switch c, joined := m.predictor.(*committee); {
+	case joined:
+		changed.predictor, err = c.withWords(terms, allow)
+	case m.Recipe.Transformer != nil: // only its text steps change
 		changed.predictor = withText(m.predictor, changed.text)
-		return &changed, nil
+	default:
+		err = changed.assemble(source{files: m.predictor.Files()})
 	}
-	if err := changed.assemble(source{files: m.predictor.Files()}); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	return &changed, nil

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tameez/tameez/internal/classifier/ensemble"
 	"github.com/tameez/tameez/internal/classifier/gbdt"
 	"github.com/tameez/tameez/internal/classifier/linear"
 	"github.com/tameez/tameez/internal/classifier/neural"
@@ -40,6 +41,7 @@ type Recipe struct {
 	Linear      *linear.Settings      `yaml:"linear,omitempty" json:"linear,omitempty"`
 	GBDT        *gbdt.Settings        `yaml:"gbdt,omitempty" json:"gbdt,omitempty"`
 	Neural      *neural.Settings      `yaml:"neural,omitempty" json:"neural,omitempty"`
+	Ensemble    *ensemble.Settings    `yaml:"ensemble,omitempty" json:"ensemble,omitempty"`
 	Train       train.Settings        `yaml:"train" json:"train"`
 }
 
@@ -52,7 +54,10 @@ func ResolveRecipe(nameOrFile string, sets []string) (Recipe, error) {
 	if _, err := trainable(r); err != nil {
 		return r, err
 	}
-	return r, r.Validate()
+	if err := r.Validate(); err != nil || r.Ensemble == nil {
+		return r, err
+	}
+	return r, r.findColumns()
 }
 
 // Resumable reports whether a run of the recipe is long enough to keep its state.
@@ -127,7 +132,7 @@ func (r Recipe) validateSections() error {
 		given bool
 	}{
 		{"ngram", r.Ngram != nil}, {"transformer", r.Transformer != nil}, {"vectors", r.Vectors != nil},
-		{"linear", r.Linear != nil}, {"gbdt", r.GBDT != nil}, {"neural", r.Neural != nil || asItCame},
+		{"linear", r.Linear != nil}, {"gbdt", r.GBDT != nil}, {"neural", r.Neural != nil || asItCame}, {"ensemble", r.Ensemble != nil},
 	} {
 		switch used := section.name == r.Encoder || section.name == r.Classifier; {
 		case used && !section.given:

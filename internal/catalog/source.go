@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -24,10 +25,12 @@ type source struct {
 	base    fs.FS
 	hub     func(id string) (fs.FS, error)
 	threads int
+	// folder is the model folder, in which an ensemble finds its members.
+	folder fs.FS
 }
 
 func newSource(folder fs.FS, checksums map[string]string) source {
-	s := source{files: model.Files{}, checkpoint: listed{folder, checkpointFolder, checksums}}
+	s := source{folder: folder, files: model.Files{}, checkpoint: listed{folder, checkpointFolder, checksums}}
 	for name := range checksums {
 		if strings.HasPrefix(name, baseFolder) {
 			s.base = listed{folder, baseFolder, checksums}
@@ -40,6 +43,9 @@ func newSource(folder fs.FS, checksums map[string]string) source {
 func (m Manifest) source(folder fs.FS) (source, error) {
 	s := newSource(folder, m.Checksums)
 	for _, name := range slices.Sorted(maps.Keys(m.Checksums)) {
+		if checkedByMember(name) {
+			continue
+		}
 		switch sum, err := s.take(folder, name); {
 		case errors.Is(err, fs.ErrNotExist):
 			return s, fmt.Errorf("%s is missing", name)
@@ -58,7 +64,7 @@ func (s source) take(folder fs.FS, name string) (sum string, err error) {
 		return checksumOfFile(folder, name)
 	}
 	data, err := fs.ReadFile(folder, name)
-	if name == lexiconFile || name == historyFile { // git on Windows rewrites line ends
+	if name == lexiconFile || name == historyFile || path.Base(name) == manifestFile { // git on Windows rewrites line ends
 		data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
 	}
 	s.files[name] = data

@@ -25,11 +25,15 @@ type Training struct {
 	Shuffled bool
 	// From is a model to go on from, or nil.
 	From *Model
+	// Members are the models that an ensemble joins.
+	Members []Member
 	// Meta encodes the feature columns, and is nil without any. FitMeta sets it.
 	Meta *meta.Encoder
 
 	// Folder keeps a neural network's state while it trains. If it is nil, the run cannot be resumed.
 	Folder *loop.Folder
+	// Embeddings, if not nil, shares what is learnt from the text alone among several recipes.
+	Embeddings Memo
 	// ScoredLater counts the rows that the caller will score within the time budget.
 	ScoredLater int
 	// Download follows that of a checkpoint, and may be nil.
@@ -42,13 +46,16 @@ func Train(ctx context.Context, t Training) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
+	if t.Recipe.Ensemble != nil {
+		return t.trainEnsemble(ctx)
+	}
 	softmax := t.Task.Kind == model.ManyClasses && t.Recipe.Linear == nil
 	if t.ClassWeights, err = t.Recipe.Train.Weights(t.Task, t.Train, softmax); err != nil {
 		return nil, err
 	}
 	if t.Recipe.Ngram == nil {
 		t.Recipe = t.Recipe.clone() // training settles it
-		*t.Recipe.pairs() = slices.ContainsFunc(t.Train.Comments, func(c model.Comment) bool { return c.Context != "" })
+		*t.Recipe.pairs() = hasContext(t.Train.Comments)
 	}
 	if t.Folder == nil && t.Recipe.Resumable() {
 		if t.Folder, err = loop.OpenFolder("", false); err != nil {

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"github.com/tameez/tameez/internal/encoder/words"
 	"github.com/tameez/tameez/internal/encoder/wordvec"
 	"github.com/tameez/tameez/internal/model"
+	"github.com/tameez/tameez/internal/model/dataset"
 	"github.com/tameez/tameez/internal/text/normalize"
 	"github.com/tameez/tameez/internal/train/loop"
 )
@@ -87,7 +89,7 @@ func (t Training) learnEmbedding(ctx context.Context, text *normalize.Normalizer
 	if l.Settings = *s; t.From != nil {
 		l.From = ""
 	}
-	e, err := l.Learn(ctx)
+	e, err := t.learnOnce(ctx, l)
 	if err != nil {
 		return nil, err
 	}
@@ -95,6 +97,29 @@ func (t Training) learnEmbedding(ctx context.Context, text *normalize.Normalizer
 		s.From = filepath.Base(s.From) // a model may be shared, and a path says too much
 	}
 	return e, nil
+}
+
+// Memo gives the bytes that it has kept under a key, or else calls work and keeps the result.
+type Memo func(key string, work func() ([]byte, error)) ([]byte, error)
+
+// learnOnce takes an embedding from t.Embeddings, if another recipe has learnt the same one.
+func (t Training) learnOnce(ctx context.Context, l words.Learning) (*words.Embedding, error) {
+	if t.Embeddings == nil || t.From != nil || !t.Recipe.LearnsFromText() {
+		return l.Learn(ctx)
+	}
+	key := fmt.Append(nil, t.Recipe.Text, l.Settings.Settings, l.MostWords, l.Seed, checksum(t.Lexicon.Bytes()),
+		dataset.Digest(model.Examples{Comments: t.Train.Comments}, model.Examples{Comments: t.Unlabelled}))
+	data, err := t.Embeddings(checksum(key), func() ([]byte, error) {
+		e, err := l.Learn(ctx)
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return nil, err
+		}
+		return e.Bytes(), nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return words.Load(data, l.Method)
 }
 
 func (m *Model) embedding() *words.Embedding {

@@ -18,17 +18,10 @@ type Scored struct {
 
 // Score runs a model over labelled rows.
 func (v Voice) Score(ctx context.Context, m *catalog.Model, set dataset.Set, threads int) (Scored, error) {
-	s := Scored{m, set, model.Matrix{Columns: len(m.Calibration)}}
-	for rest := set.Comments; len(rest) > 0; {
-		step := m.Cost().Step(rest)
-		scores, err := m.Score(ctx, rest[:step], threads)
-		if err != nil {
-			return s, placed(err, set.Rows[set.Len()-len(rest):])
-		}
-		s.Scores.Data, rest = append(s.Scores.Data, scores.Data...), rest[step:]
-		v.progress("scoring")(set.Len()-len(rest), set.Len())
-	}
-	return s, nil
+	job := v.job()
+	job.Threads = threads
+	scores, err := m.ScoreInSteps(ctx, job, "scoring", set.Comments)
+	return Scored{m, set, scores}, placed(err, set.Rows[scores.Rows():])
 }
 
 func (s Scored) subset(rows []int) Scored {
@@ -37,12 +30,7 @@ func (s Scored) subset(rows []int) Scored {
 
 // unseen leaves out the rows that the model was trained on.
 func (s Scored) unseen(threads int) Scored {
-	var fresh []int
-	for row, fingerprint := range dataset.Fingerprints(s.Set.Comments, threads) {
-		if !s.Model.Seen.Has(fingerprint) {
-			fresh = append(fresh, row)
-		}
-	}
+	fresh, _ := s.Model.Seen.Lacks(s.Set.Comments, threads)
 	return s.subset(fresh)
 }
 

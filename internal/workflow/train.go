@@ -33,11 +33,15 @@ type TrainRequest struct {
 
 	Recipe catalog.Recipe
 	From   *catalog.Model
-	Terms  []lexicon.Term
-	Allow  []string
+	// Members, if not nil, take the place of those that an ensemble's recipe names.
+	Members []catalog.Member
+	Terms   []lexicon.Term
+	Allow   []string
 
 	// Folder keeps a neural network's state while it trains, and may be nil.
 	Folder *loop.Folder
+	// Embeddings, if not nil, shares what is learnt from the text alone among several recipes.
+	Embeddings catalog.Memo
 	// Began is when a time budget starts to run.
 	Began time.Time
 
@@ -83,6 +87,10 @@ func (r TrainRequest) Fit(ctx context.Context, task model.Task, parts [3]dataset
 	if err := r.check(task, parts); err != nil {
 		return nil, err
 	}
+	members, err := r.members(ctx, task, parts)
+	if err != nil {
+		return nil, err
+	}
 	unlabelled, err := r.unlabelled(parts)
 	if err != nil {
 		return nil, err
@@ -90,8 +98,8 @@ func (r TrainRequest) Fit(ctx context.Context, task model.Task, parts [3]dataset
 	job := r.job()
 	job.Task, job.Seed, job.Threads, job.Began = task, r.Plan.Seed, r.Plan.Threads, r.Began
 	m, err := r.train(ctx, parts, catalog.Training{
-		Job: job, Folder: r.Folder, Download: r.Download, ScoredLater: parts[1].Len() + parts[2].Len(),
-		Recipe: r.Recipe, Train: parts[0].Examples, Val: parts[1].Examples, Unlabelled: unlabelled, Lexicon: r.lexicon(), From: r.From,
+		Job: job, Folder: r.Folder, Embeddings: r.Embeddings, Download: r.Download, ScoredLater: parts[1].Len() + parts[2].Len(),
+		Recipe: r.Recipe, Train: parts[0].Examples, Val: parts[1].Examples, Unlabelled: unlabelled, Lexicon: r.lexicon(), From: r.From, Members: members,
 		Shuffled: r.Val == nil && !r.Plan.ByTime && !slices.ContainsFunc(r.Data.Rows, func(row dataset.Row) bool { return row.Group != "" }),
 	})
 	if err != nil {
@@ -209,7 +217,7 @@ func (r TrainRequest) check(task model.Task, parts [3]dataset.Set) error {
 	if parts[1].Len() < enoughToChooseOn {
 		r.warn(fmt.Sprintf("with only %s to choose settings on, scores and thresholds are rough", dataset.Count(parts[1].Len(), "row")))
 	}
-	if r.From == nil && parts[0].Len() < enoughToLearnFrom {
+	if r.From == nil && r.Recipe.Ensemble == nil && parts[0].Len() < enoughToLearnFrom {
 		r.warn(fmt.Sprintf("%s are few to train on; if the labels are about abuse, try --from builtin", dataset.Count(parts[0].Len(), "row")))
 	}
 	r.warn(doctor.BeforeTraining(task, parts, r.Plan.Threads)...)

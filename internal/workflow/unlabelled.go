@@ -11,7 +11,7 @@ import (
 // unlabelled leaves out the comments that are labelled too: those of train would count twice,
 // and an embedding that had read val or test would flatter the figures.
 func (r TrainRequest) unlabelled(parts [3]dataset.Set) ([]model.Comment, error) {
-	if len(r.Unlabelled) == 0 {
+	if len(r.Unlabelled) == 0 || r.Recipe.Ensemble != nil { // whose members have had them
 		return nil, nil
 	}
 	if r.From != nil || !r.Recipe.LearnsFromText() {

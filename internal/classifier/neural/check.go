@@ -8,8 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/zeebo/xxh3"
-
 	"github.com/tameez/tameez/internal/engine/cpu"
 	"github.com/tameez/tameez/internal/engine/tensor"
 	"github.com/tameez/tameez/internal/model"
@@ -140,16 +138,4 @@ func (c *checker) closing(ctx context.Context, weights tensor.Weights, o cpu.Opt
 	work := c.Afterwards
 	return c.load*time.Duration(1+work.Loads) + c.row*time.Duration(c.val.Len()+c.train.Len()+work.Rows) +
 		time.Duration(float64(work.Bytes)/bytesASecond*float64(time.Second)), nil
-}
-
-// digest is one hash of a task and all its rows.
-func digest(task model.Task, sets ...model.Examples) string {
-	hash := xxh3.New()
-	fmt.Fprintf(hash, "%q", task)
-	for _, set := range sets {
-		for row, comment := range set.Comments {
-			fmt.Fprintln(hash, row, len(comment.Text), comment.Text, len(comment.Context), comment.Context, set.Targets.Row(row), set.Weight(row))
-		}
-	}
-	return fmt.Sprintf("%016x", hash.Sum64())
 }

@@ -2,6 +2,7 @@ package neural
 
 import (
 	"context"
+	"fmt"
 	"iter"
 	"math"
 	"math/rand/v2"
@@ -9,6 +10,7 @@ import (
 	"github.com/tameez/tameez/internal/engine/cpu"
 	"github.com/tameez/tameez/internal/engine/tensor"
 	"github.com/tameez/tameez/internal/model"
+	"github.com/tameez/tameez/internal/model/dataset"
 	"github.com/tameez/tameez/internal/train"
 	"github.com/tameez/tameez/internal/train/loop"
 )
@@ -57,7 +59,7 @@ func (f *Fitting) Fit(ctx context.Context) (tensor.Weights, []model.Trial, error
 	course := loop.Course{
 		Network: withLoss(f.Network()), Texts: f.Texts, Teach: takeMean, Chance: chance,
 		Check: c.check, CheckRows: c.val.Len() + c.train.Len(), Closing: c.closing,
-		Identity: append([]loop.Fact{{Name: "set of rows", Value: digest(f.Task, f.Train, f.Val)}}, f.Identity...),
+		Identity: append([]loop.Fact{{Name: "set of rows", Value: fmt.Sprintf("%q %s", f.Task, dataset.Digest(f.Train, f.Val))}}, f.Identity...),
 	}
 	if lighter := f.Lighter(); lighter != nil {
 		course.Lighter = func(yield func(string, loop.Network) bool) {

@@ -60,6 +60,16 @@ type Seen []uint64
 // NewSeen gathers fingerprints.
 func NewSeen(prints []uint64) Seen { return slices.Compact(slices.Sorted(slices.Values(prints))) }
 
+// Lacks gives the places and the fingerprints of the comments that are not in the set.
+func (s Seen) Lacks(comments []model.Comment, threads int) (at []int, prints []uint64) {
+	for i, fingerprint := range Fingerprints(comments, threads) {
+		if !s.Has(fingerprint) {
+			at, prints = append(at, i), append(prints, fingerprint)
+		}
+	}
+	return at, prints
+}
+
 // Has reports whether a fingerprint is in the set.
 func (s Seen) Has(fingerprint uint64) bool {
 	_, found := slices.BinarySearch(s, fingerprint)

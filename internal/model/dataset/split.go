@@ -50,13 +50,35 @@ func Split(s Set, task model.Task, plan Plan) (parts [3]Set, err error) {
 	if plan.ByTime {
 		members, err = cutByTime(s, bundles, plan.Shares)
 	} else {
-		members = stratify(s, task, bundles, plan)
+		members = [3][]int(stratify(s, task, bundles, plan.Shares[:], plan.Seed))
 	}
 	for i, rows := range members {
 		slices.Sort(rows)
 		parts[i] = s.Select(rows)
 	}
 	return parts, err
+}
+
+// Folds divides a set into k even parts by the rules of Split, and gives each in turn as the test
+// part, with the rest split for training and validation.
+func Folds(s Set, task model.Task, plan Plan, k int) (folds [][3]Set, err error) {
+	members := stratify(s, task, bundle(s, plan.Threads), slices.Repeat([]float64{1}, k), plan.Seed)
+	plan.Shares[2] = 0
+	for fold, rows := range members {
+		rest := slices.Concat(slices.Concat(members[:fold], members[fold+1:])...)
+		if len(rows) == 0 || len(rest) == 0 {
+			return nil, fmt.Errorf("there are too few different rows (or groups) for %d folds", k)
+		}
+		slices.Sort(rest)
+		slices.Sort(rows)
+		parts, err := Split(s.Select(rest), task, plan)
+		if err != nil {
+			return nil, err
+		}
+		parts[2] = s.Select(rows)
+		folds = append(folds, parts)
+	}
+	return folds, nil
 }
 
 // bundle gathers the rows that must stay together, in order of their first row.
@@ -121,31 +143,31 @@ func strata(s Set, task model.Task) (ofRow []int, sizes []float64) {
 }
 
 // stratify hands each bundle to the part that is least full in the bundle's strata.
-func stratify(s Set, task model.Task, bundles [][]int, plan Plan) (members [3][]int) {
-	rand.New(rand.NewPCG(plan.Seed, 0)).Shuffle(len(bundles), func(i, j int) { bundles[i], bundles[j] = bundles[j], bundles[i] })
+func stratify(s Set, task model.Task, bundles [][]int, shares []float64, seed uint64) [][]int {
+	rand.New(rand.NewPCG(seed, 0)).Shuffle(len(bundles), func(i, j int) { bundles[i], bundles[j] = bundles[j], bundles[i] })
 	// Bundles that could swamp a part go first, while small ones remain to even things out.
 	bulk := func(rows []int) int { return 200 * (len(rows) - 1) / s.Len() }
 	slices.SortStableFunc(bundles, func(a, b []int) int { return cmp.Compare(bulk(b), bulk(a)) })
 
 	stratumOf, sizes := strata(s, task)
-	held := make([][3]float64, len(sizes))
+	members, held := make([][]int, len(shares)), model.NewMatrix(len(sizes), len(shares))
 	for _, rows := range bundles {
 		best, bestFill := 0, 0.0
-		for part, share := range plan.Shares {
+		for part, share := range shares {
 			if share == 0 {
 				continue
 			}
 			fill := 0.0
 			for _, row := range rows {
 				// Counting the bundle at a fifth gives even a rare class a row in each part.
-				fill += (held[stratumOf[row]][part] + float64(len(rows))/5) / (share * sizes[stratumOf[row]])
+				fill += (held.At(stratumOf[row], part) + float64(len(rows))/5) / (share * sizes[stratumOf[row]])
 			}
 			if part == 0 || fill < bestFill {
 				best, bestFill = part, fill
 			}
 		}
 		for _, row := range rows {
-			held[stratumOf[row]][best]++
+			held.Row(stratumOf[row])[best]++
 		}
 		members[best] = append(members[best], rows...)
 	}

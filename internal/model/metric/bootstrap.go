@@ -16,20 +16,21 @@ type Interval [2]Figure
 // labelNames lists the figures of a label that get an interval.
 var labelNames = []string{"precision", "recall", "f1"}
 
-// Bootstrap gives a percentile interval for each figure of the summary, by name, and measures
-// each label that some row says something about. The resamples are seeded, so a second run
-// gives the same numbers.
-func (s *Sheet) Bootstrap(ctx context.Context, threads int) (map[string]Interval, map[string]Label, error) {
+// Draws holds the figures of each resample of a sheet's rows: the summary's, then each label's.
+type Draws [][]Figure
+
+// Draw resamples the rows. Sheets of the same rows get the same resamples from the same
+// stream, so their draws can be compared in pairs, and a second run gives the same numbers.
+func (s *Sheet) Draw(ctx context.Context, stream uint64, threads int) (Draws, error) {
 	// Large files have narrow intervals, which need fewer resamples to be right to three places.
 	const most, fewest, rowBudget = 1000, 100, 3_000_000
-	// A sample lists the summary's figures, then each label's.
-	samples := make([][]Figure, min(max(rowBudget/s.Rows(), fewest), most))
+	samples := make(Draws, min(max(rowBudget/s.Rows(), fewest), most))
 	var done atomic.Int64
 	parallel.For(threads, len(samples), 25, func(from, to int) {
 		weights := make([]float64, s.Rows())
 		for i := from; i < to && ctx.Err() == nil; i++ {
 			clear(weights)
-			random := rand.New(rand.NewPCG(uint64(i), 0x5eed))
+			random := rand.New(rand.NewPCG(uint64(i), 0x5eed+stream))
 			for range weights {
 				r := random.IntN(len(weights))
 				weights[r] += s.weights[r]
@@ -42,7 +43,16 @@ func (s *Sheet) Bootstrap(ctx context.Context, threads int) (map[string]Interval
 			}
 		}
 	})
-	if err := ctx.Err(); err != nil {
+	return samples, ctx.Err()
+}
+
+// Intervals gives a percentile interval for each figure of the summary, by name.
+func (d Draws) Intervals() map[string]Interval { return percentiles(d, 0, Names) }
+
+// Bootstrap gives the summary's intervals, and measures each label that some row says something about.
+func (s *Sheet) Bootstrap(ctx context.Context, threads int) (map[string]Interval, map[string]Label, error) {
+	samples, err := s.Draw(ctx, 0, threads)
+	if err != nil {
 		return nil, nil, err
 	}
 	labels := map[string]Label{}
@@ -52,11 +62,11 @@ func (s *Sheet) Bootstrap(ctx context.Context, threads int) (map[string]Interval
 				percentiles(samples, len(Names)+i*len(labelNames), labelNames)}
 		}
 	}
-	return percentiles(samples, 0, Names), labels, nil
+	return samples.Intervals(), labels, nil
 }
 
 // percentiles reads the intervals of the named figures, which stand in each sample from first on.
-func percentiles(samples [][]Figure, first int, names []string) map[string]Interval {
+func percentiles(samples Draws, first int, names []string) map[string]Interval {
 	intervals := map[string]Interval{}
 	for i, name := range names {
 		var values []Figure

@@ -99,6 +99,11 @@ func Run(ctx context.Context, job model.Job, s Settings, c Course, folder *Folde
 	if errors.Is(err, cpu.ErrNotFinite) {
 		err = r.notFinite()
 	}
+	if err == nil && r.Epochs == 0 {
+		r.Caution("with train.epochs=0 the network learns nothing, and is only a baseline")
+		r.History[0].Chosen = true
+		return r.trainer.Weights(), r.History, nil
+	}
 	if err == nil {
 		err = r.learn(ctx)
 	}

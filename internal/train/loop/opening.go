@@ -12,12 +12,12 @@ import (
 
 // open does all that comes before the first step.
 func (r *run) open(ctx context.Context, longest int) error {
-	if r.NewHead != nil {
+	if r.NewHead != nil && r.Epochs > 0 {
 		if err := r.fitNewHead(ctx, longest); err != nil {
 			return err
 		}
 	}
-	if r.trainer.Start(longest); r.CheckFirst {
+	if r.trainer.Start(longest); r.CheckFirst || r.Epochs == 0 {
 		if err := r.checkFirst(ctx); err != nil {
 			return err
 		}

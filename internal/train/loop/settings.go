@@ -18,7 +18,8 @@ type Settings struct {
 	Decay    float64 `yaml:"decay" json:"decay,omitempty"`
 	Clip     float64 `yaml:"clip" json:"clip,omitempty"`
 	// Batch is the rows of a step. Memory does not grow with it.
-	Batch  int `yaml:"batch" json:"batch,omitempty"`
+	Batch int `yaml:"batch" json:"batch,omitempty"`
+	// Epochs may be zero, for a baseline of the weights as they start.
 	Epochs int `yaml:"epochs" json:"epochs,omitempty"`
 
 	Schedule optim.Schedule `yaml:"schedule" json:"schedule,omitempty"`
@@ -55,7 +56,7 @@ func (s Settings) Validate() error {
 		{within(s.Decay, 0, huge), "decay", "0 or more"},
 		{within(s.Clip, 0, huge), "clip", "0 or more"},
 		{s.Batch >= 1, "batch", "1 or more"},
-		{within(float64(s.Epochs), 1, 1e6), "epochs", "from 1 to below a million"},
+		{within(float64(s.Epochs), 0, 1e6), "epochs", "from 0 to below a million"},
 		{slices.Contains(optim.Schedules, s.Schedule), "schedule", fmt.Sprintf("one of %s", optim.Schedules)},
 		{within(s.WarmUp, 0, 1), "warm_up", "a share of the run, from 0 to below 1"},
 		{s.Schedule != optim.Plateau || s.CutAfter > 0 && s.CutAfter < huge, "cut_after", "above 0 epochs"},
