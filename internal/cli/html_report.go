@@ -90,7 +90,7 @@ func (a *app) writeReport(ctx context.Context, f reportFile, page report.Page) e
 	return nil
 }
 
-// baseNames lists files for a page, which may be passed on and should not tell of their folders.
+// baseNames lists files briefly, for a title.
 func baseNames(paths ...string) string {
 	const most = 3
 	var names []string

@@ -21,6 +21,8 @@ type Bars struct {
 	X      Axis
 	Rows   []string
 	Series []Series
+	// Signed colours the bars of one series by their direction.
+	Signed bool
 }
 
 // SVG draws the plot.
@@ -45,10 +47,14 @@ func (p Bars) SVG(title string) []byte {
 		middle := top + pitch*(float64(r)+0.5)
 		c.label(margin+names, middle, names, name, ending)
 		for i, s := range p.Series {
-			c.bar(x, middle-bars/2+lineHeight*(float64(i)+0.5), s.Bars[r], i, len(p.Series) > 1)
+			style := i
+			if p.Signed && s.Bars[r].Value > 0 {
+				style = 1
+			}
+			c.bar(x, middle-bars/2+lineHeight*(float64(i)+0.5), s.Bars[r], style, len(p.Series) > 1)
 		}
 	}
-	if len(p.Series) < 2 {
+	if c.line(x.at(0), top, x.at(0), top+pitch*float64(len(p.Rows)), stroke(softInk)); len(p.Series) < 2 {
 		return c.finish(title, bottom)
 	}
 	var keys []key
@@ -67,7 +73,7 @@ func (c *canvas) bar(x scale, y float64, bar Bar, style int, marked bool) {
 	}
 	ends := []float64{x.at(0), x.at(bar.Value)}
 	slices.Sort(ends)
-	if c.box(ends[0], y-6.5, ends[1]-ends[0], 13, colours[style%Styles]); marked && ends[1]-ends[0] > 12 {
+	if c.box(ends[0], y-6.5, ends[1]-ends[0], 13, colours[style%Styles]); marked && ends[1]-ends[0] > 12 && (bar.Low == bar.High || x.at(bar.Low)-ends[0] > 12) {
 		c.shape(ends[0]+7, y, shapes[style%Styles], fill("#fff"))
 	}
 	if bar.Low < bar.High {

@@ -24,7 +24,7 @@ type Heat struct {
 }
 
 // Wide reports whether the grid needs a page's whole width.
-func (p Heat) Wide() bool { return len(p.Columns) > 7 }
+func (p Heat) Wide() bool { return len(p.Columns) > 7 || len(p.Columns) > 3 && widest(p.Columns) > narrow/3 }
 
 // SVG draws the plot.
 func (p Heat) SVG(title string) []byte {
@@ -87,7 +87,7 @@ func (c *canvas) cell(x, y, width, height float64, cell Cell) {
 // columnNames slants the names if any would have to be shortened, and returns where they end.
 func (c *canvas) columnNames(names []string, left, top, width float64) float64 {
 	level := !slices.ContainsFunc(names, func(name string) bool { return strings.Contains(strings.Join(wrap(name, width-4), ""), "…") })
-	depth, room := lineHeight+6, min(widest(names), (left+width/2-margin)*math.Sqrt2, 190)
+	depth, room := lineHeight+6, min(widest(names), (left+width/2-margin)*math.Sqrt2, c.width/3)
 	switch {
 	case !level:
 		depth = room/math.Sqrt2 + 14

@@ -29,14 +29,14 @@ type Map struct {
 
 // SVG draws the plot. Each spot is a use element with a title.
 func (p Map) SVG(title string) []byte {
-	const left, top, height, inset = 24.0, 2.0, 560.0, 10.0
-	const outline = `stroke="#000" stroke-width=".8"`
-	c := &canvas{width: wide}
-	x, y := p.span(0, left+inset, wide-1-inset), p.span(1, top+height-inset, top+inset)
-	fmt.Fprintf(c, `<rect x="%v" y="%v" width="%v" height="%v" fill="none" %s/><defs>`, left, top, wide-1-left, height, stroke("#c4cad1"))
+	const left, top, width, height, inset = 24.0, 2.0, 540.0, 460.0, 10.0
+	const outline = `stroke="#000" stroke-width=".6"`
+	c := &canvas{width: width}
+	x, y := p.span(0, left+inset, width-1-inset), p.span(1, top+height-inset, top+inset)
+	fmt.Fprintf(c, `<rect x="%v" y="%v" width="%v" height="%v" fill="none" %s/><defs>`, left, top, width-1-left, height, stroke("#c4cad1"))
 	var keys []key
 	for i, g := range p.Groups {
-		fmt.Fprintf(c, `<path id="spot%d" d="M0 0%s" %s/>`, i, shapes[i%Styles], fill(colours[i%Styles]))
+		fmt.Fprintf(c, `<path id="spot%d" d="M0 0%s" transform="scale(.8)" %s/>`, i, shapes[i%Styles], fill(colours[i%Styles]))
 		keys = append(keys, key{g.Name, "", func(x, y float64) {
 			c.shape(x+6, y, shapes[i%Styles], fill(colours[i%Styles])+` stroke-width="2.5" `+stroke(colours[i%Styles]))
 		}})
@@ -63,7 +63,7 @@ func (p Map) SVG(title string) []byte {
 		keys = append(keys, key{p.Outlined, "", func(x, y float64) { c.shape(x+6, y, "m-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0z", `fill="none" `+outline) }})
 	}
 	c.turned(10, top+height/2, 90, p.Y, centred)
-	c.text((left+wide)/2, top+height+14, p.X, centred)
+	c.text((left+width)/2, top+height+14, p.X, centred)
 	return c.finish(title, c.legend(left-14, top+height+28, keys))
 }
 

@@ -45,7 +45,11 @@ func (b *builder) atlas(ctx context.Context) error {
 		}
 		spots[name], sizes[name] = append(spots[name], spot), sizes[name]+1
 	}
-	for i, name := range dataset.Commonest(sizes) {
+	names := dataset.Commonest(sizes)
+	if b.Task.Kind == model.TwoClasses { // the positive class is orange, as in explanations
+		names = []string{b.Task.Labels[1], b.Task.Labels[0]}
+	}
+	for i, name := range names {
 		if i < plot.Styles {
 			p.Groups = append(p.Groups, plot.Group{Name: clip(name, 80), Spots: spots[name]})
 			continue

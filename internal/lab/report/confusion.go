@@ -16,7 +16,7 @@ func (b *builder) confusion(context.Context) error {
 	}
 	b.section("confusion", "Confusion")
 	shown := slices.Sorted(slices.Values(first(b.commonest(), mostLabels)))
-	matrices := first(b.drawn, choose(len(shown) > 7, 1, mostMatrices))
+	matrices := first(b.drawn, choose(len(shown) > 3, mostMatrices/2, mostMatrices))
 	if len(matrices) < len(b.Entries) {
 		b.add(block{Caption: only(len(matrices), len(b.Entries), "best models")})
 	}

@@ -16,6 +16,11 @@ import (
 	"github.com/tameez/tameez/internal/workflow"
 )
 
+// fewestInGroup is how many rows a group needs for a bar and an interval. Smaller languages are pooled.
+const fewestInGroup = 10
+
+const stated = "Languages are those that the data states."
+
 // group is some of the rows, with the best entry's figures on them.
 type group struct {
 	name string
@@ -46,7 +51,7 @@ func (b *builder) groups(ctx context.Context) error {
 	if len(b.Entries) > 1 {
 		b.table(b.modelsByLanguage(ctx, languages))
 	}
-	if b.Evaluation != nil && len(b.Evaluation.By) > 0 {
+	if b.Evaluation != nil && len(b.Evaluation.By) > 0 && (source != stated || slices.ContainsFunc(b.Rows.Rows, otherThanLanguage)) {
 		b.section("groups", "By "+clip(b.By, 30))
 		sizes, values := map[string]int{}, []group{}
 		for value, figures := range b.Evaluation.By {
@@ -60,6 +65,8 @@ func (b *builder) groups(ctx context.Context) error {
 	return nil
 }
 
+func otherThanLanguage(r *dataset.Row) bool { return r.By != r.Language }
+
 // languages divides the rows by their stated language or, if that tells none apart, by the one that they read as.
 func (b *builder) languages(ctx context.Context) (groups []group, source string, err error) {
 	const most = 10
@@ -68,7 +75,7 @@ func (b *builder) languages(ctx context.Context) (groups []group, source string,
 		name := cmp.Or(strings.TrimSpace(b.Rows.Comments[r].Language), "(not stated)")
 		members[name] = append(members[name], r)
 	}
-	if source = "Languages are those that the data states."; len(members) < 2 {
+	if source = stated; len(members) < 2 {
 		source = "Languages are identified from the text, which is least sure for short comments."
 		tags, err := inspect.Identify(ctx, b.Rows.Comments, b.Threads)
 		if clear(members); err != nil {
@@ -83,12 +90,12 @@ func (b *builder) languages(ctx context.Context) (groups []group, source string,
 		sizes[name] = len(at)
 	}
 	for i, name := range dataset.Commonest(sizes) {
-		if i < most {
+		if i == len(groups) && i < most && (i == 0 || len(groups[i-1].at) >= fewestInGroup) {
 			groups = append(groups, group{name: clip(name, 80), at: members[name]})
 			continue
 		}
-		rest := &groups[most-1]
-		rest.name, rest.at = fmt.Sprintf("(%d others)", i-most+2), append(rest.at, members[name]...)
+		rest := &groups[len(groups)-1]
+		rest.name, rest.at = fmt.Sprintf("(%d others)", i-len(groups)+2), append(rest.at, members[name]...)
 	}
 	return groups, source, nil
 }
@@ -117,9 +124,9 @@ func languageName(tag langid.Tag) string {
 
 // groupFigures shows groups, which come largest first.
 func (b *builder) groupFigures(name, noun, source string, groups []group) {
-	const mostPlotted, fewestPlotted = 16, 10
+	const mostPlotted = 16
 	best := b.Entries[0]
-	plotted := slices.DeleteFunc(slices.Clone(first(groups, mostPlotted)), func(g group) bool { return g.Rows < fewestPlotted })
+	plotted := slices.DeleteFunc(slices.Clone(first(groups, mostPlotted)), func(g group) bool { return g.Rows < fewestInGroup })
 	for _, figure := range []struct{ name, reading string }{
 		{"macro_f1", "Macro F1 counts each label alike, however rare."},
 		{"accuracy", "Accuracy is high wherever one label prevails, so read it beside macro F1."},
@@ -143,7 +150,7 @@ func (b *builder) groupFigures(name, noun, source string, groups []group) {
 		for _, figure := range sevenMetrics {
 			row = append(row, figureOf(g.Summary, figure).String())
 		}
-		t.Rows = append(t.Rows, append(row, g.MacroF1.String(), interval(g.Intervals["macro_f1"])))
+		t.Rows = append(t.Rows, append(row, g.MacroF1.String(), choose(g.Rows < fewestInGroup, "-", interval(g.Intervals["macro_f1"]))))
 	}
 	b.addTable(t, len(groups) > 2*mostPlotted)
 }

@@ -37,8 +37,9 @@ func (b *builder) appendMistakes(dst []mistake, e Entry, row int) []mistake {
 	task, scores, targets := b.Task, e.Scores.Row(row), b.Rows.Targets.Row(row)
 	if task.Kind != model.SeveralLabels {
 		if truth, answer := task.Class(targets), e.Decision.Label(task, scores); truth != answer {
-			dst = append(dst, mistake{row, task.Labels[truth], task.Labels[answer], choose(task.Kind == model.TwoClasses, 0, answer),
-				task.Score(scores, answer) - task.Score(scores, truth)})
+			// The harmless side is never the one explained, so that a colour keeps its meaning.
+			label := choose(task.Kind == model.TwoClasses, 0, choose(task.Labels[answer] == task.Harmless, truth, answer))
+			dst = append(dst, mistake{row, task.Labels[truth], task.Labels[answer], label, task.Score(scores, answer) - task.Score(scores, truth)})
 		}
 		return dst
 	}
@@ -111,7 +112,8 @@ func (b *builder) mistakes(ctx context.Context) error {
 			why = all[0]
 			why.Words = slices.DeleteFunc(why.Words, func(w explain.Word) bool { return !strings.HasPrefix(text, comment.Text[:w.End]) })
 		}
-		heading := fmt.Sprintf("Labelled %s, answered %s · %s scores %s · %s", quoted(m.truth), quoted(m.answer), quoted(label), score, b.place(m.row))
+		scored := func(name string) string { return quoted(name) + choose(name == label, " (score "+score+")", "") }
+		heading := fmt.Sprintf("Labelled %s, answered %s · %s", scored(m.truth), scored(m.answer), b.place(m.row))
 		if comment.Context != "" {
 			heading += " · in answer to “" + clip(comment.Context, 160) + "”"
 		}
@@ -119,8 +121,8 @@ func (b *builder) mistakes(ctx context.Context) error {
 		t.Rows = append(t.Rows, []string{b.place(m.row), m.truth, m.answer, label, score, text})
 	}
 	b.add(block{Title: b.of("Where the model was surest, and wrong", e), Comments: template.HTML(comments),
-		Caption: "The worst of each true label. The fault may be the label's." + choose(e.Model == nil, "",
-			" By their SHAP values, orange underlined words raised the score that is named, and blue dotted ones lowered it.")})
+		Caption: "The worst few of each true label. Read them, as it may be the label that is wrong." + choose(e.Model == nil, "",
+			" By their SHAP values, orange underlined words raised the score in brackets, and blue dotted ones lowered it.")})
 	b.foldedTable(t)
 	return nil
 }

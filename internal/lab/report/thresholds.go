@@ -9,6 +9,7 @@ import (
 	"github.com/tameez/tameez/internal/lab/plot"
 	"github.com/tameez/tameez/internal/model"
 	"github.com/tameez/tameez/internal/model/metric"
+	"github.com/tameez/tameez/internal/workflow"
 )
 
 const (
@@ -38,6 +39,9 @@ func (b *builder) thresholds(context.Context) error {
 			t.Rows = append(t.Rows, []string{row.Label, fmt.Sprintf("%.4f", row.Threshold), percent(row.Precision), percent(row.Recall),
 				percent(row.FalseAlarms), percent(row.Flagged), choose(row.InUse, "yes", "")})
 		}
+		if !slices.ContainsFunc(b.Evaluation.Thresholds, func(row workflow.Threshold) bool { return row.InUse }) {
+			t.Caption += " None is in use: the model answers with the class that stands highest against its own threshold."
+		}
 		b.addTable(t, len(alarms) > 1)
 	}
 	return nil
@@ -56,7 +60,7 @@ func (b *builder) calibrationPlot() {
 	}
 	p.Lines = append(p.Lines, plot.Line{Name: "ideal", Guide: true, Points: evenly([]float64{0, 1})})
 	b.plot("calibration", "Calibration", fmt.Sprintf("On the diagonal, a score of 0.8 is right 8 times in 10; below it, the score is too high. "+
-		"A point is a tenth of the range of scores that holds at least %d rows.%s%s", fewestInBin, pooled, b.onlyTheBest()), p)
+		"Scores are put in ten bins, and a bin needs %d rows to be shown.%s%s", fewestInBin, pooled, b.onlyTheBest()), p)
 }
 
 // reliability gives the mean score of each bin, and the share of its rows that bear the score out.
