@@ -24,7 +24,9 @@ type Heat struct {
 }
 
 // Wide reports whether the grid needs a page's whole width.
-func (p Heat) Wide() bool { return len(p.Columns) > 7 || len(p.Columns) > 3 && widest(p.Columns) > narrow/3 }
+func (p Heat) Wide() bool {
+	return len(p.Columns) > 7 || len(p.Columns) > 3 && widest(p.Columns) > narrow/3
+}
 
 // SVG draws the plot.
 func (p Heat) SVG(title string) []byte {

@@ -4,6 +4,7 @@ package report
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/tameez/tameez/internal/catalog"
 	"github.com/tameez/tameez/internal/lab/inspect"
@@ -75,7 +76,8 @@ func (p Page) Build(ctx context.Context) (Output, error) {
 		return Output{}, err
 	}
 	for _, step := range []func(context.Context) error{
-		b.results, b.groups, b.training, b.curves, b.thresholds, b.confusion, b.audit, b.data, b.atlas, b.mistakes, b.strongest,
+		b.results, b.groups, b.training, b.curves, b.thresholds, b.confusion, b.audit, b.data,
+		b.orWarn(b.atlas), b.orWarn(b.mistakes), b.orWarn(b.strongest),
 	} {
 		if err := step(ctx); err != nil || ctx.Err() != nil {
 			return Output{}, cmp.Or(ctx.Err(), err)
@@ -86,4 +88,14 @@ func (p Page) Build(ctx context.Context) (Output, error) {
 	}
 	html, err := b.render()
 	return Output{html, b.files}, err
+}
+
+// orWarn is for the steps that run a model, whose failure should not cost the page its figures.
+func (b *builder) orWarn(step func(context.Context) error) func(context.Context) error {
+	return func(ctx context.Context) error {
+		if err := step(ctx); err != nil {
+			b.Warnings = append(slices.Clip(b.Warnings), "a section is missing, after a failure in "+err.Error())
+		}
+		return nil
+	}
 }
