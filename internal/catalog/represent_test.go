@@ -1,11 +1,14 @@
 package catalog
 
 import (
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/tameez/tameez/internal/model"
+	"github.com/tameez/tameez/internal/model/modeltest"
 )
 
 // A trained network draws each class together.
@@ -58,6 +61,18 @@ func TestAnUnknownPredictorIsRepresentedByNgrams(t *testing.T) {
 	m := &Model{predictor: struct{ model.Predictor }{}}
 	r, err := Represent(t.Context(), m, []model.Comment{{Text: "kya baat hai"}, {}}, 1)
 	if err != nil || r.Sparse.Rows() != 2 || r.Sparse.Columns() == 0 || strings.Contains(r.Basis, "model") {
+		t.Errorf("got %+v and %v", r, err)
+	}
+}
+
+func TestACheckpointIsRepresentedOnceItsFolderIsGone(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "checkpoint")
+	must(t, os.CopyFS(dir, modeltest.TwoClasses()))
+	m, err := Load(dir)
+	must(t, err)
+	must(t, os.RemoveAll(dir))
+	r, err := Represent(t.Context(), m, []model.Comment{{Text: "kya baat hai"}, {}}, 1)
+	if err != nil || r.Sparse != nil || slices.Equal(r.Vectors.Row(0), r.Vectors.Row(1)) {
 		t.Errorf("got %+v and %v", r, err)
 	}
 }
