@@ -74,20 +74,12 @@ func rewrite(examples []tameez.Example, replace func(word string) string) []tame
 	return examples
 }
 
-// abusiveWords finds them by the labels alone, so that the lexicon does not set its own test.
-func abusiveWords(train []tameez.Example) map[string]bool {
-	const fewestUses, leastShare = 5, 0.9
-	uses, abusiveUses := map[string]float64{}, map[string]float64{}
+func tally(train []tameez.Example) disguise.Tally {
+	words := disguise.Tally{}
 	for _, e := range train {
 		for word := range strings.FieldsSeq(e.Text) {
-			if uses[word]++; e.Label == abusive {
-				abusiveUses[word]++
-			}
+			words.Count(word, e.Label == abusive)
 		}
-	}
-	words := map[string]bool{}
-	for word, n := range uses {
-		words[word] = n >= fewestUses && abusiveUses[word] >= leastShare*n
 	}
 	return words
 }
@@ -97,11 +89,11 @@ func printDisguises(train, val, held []tameez.Example) {
 		fit(train, tameez.TrainOptions{Val: val}),
 		fit(train, tameez.TrainOptions{Val: val, Set: []string{"text.fold=false", "text.undisguise=false"}}),
 	}
-	words := abusiveWords(train)
+	words := tally(train)
 	printRow := func(name string, kinds ...disguise.Kind) {
 		random := rand.New(rand.NewPCG(1, 0))
 		disguised := rewrite(held, func(word string) string {
-			if !words[word] {
+			if !words.Tells(word) {
 				return word
 			}
 			return disguise.Word(word, kinds[random.IntN(len(kinds))], random)

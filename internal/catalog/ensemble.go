@@ -32,17 +32,18 @@ func validateEnsemble(r Recipe) error {
 func (t Training) trainEnsemble(ctx context.Context) (*Model, error) {
 	m := &Model{Manifest: Manifest{Format: formatVersion, Task: t.Task, Recipe: t.Recipe.clone(), Seed: t.Seed}, History: []model.Trial{}, lexicon: t.Lexicon}
 	var prints []uint64
-	m.Recipe.Ensemble.Members = nil
+	s := m.Recipe.Ensemble
+	s.Members, s.Columns = nil, nil
 	for _, member := range t.Members {
 		if member.ContextColumn != "" && !hasContext(t.Val.Comments) {
 			return nil, fmt.Errorf("%s reads each comment with its context, and these rows have none: give --context-column", member.Name)
 		}
-		prints, m.Scripts, m.TrainRows = append(prints, member.Seen...), append(m.Scripts, member.Scripts...), max(m.TrainRows, member.TrainRows)
-		if m.Recipe.Ensemble.Members = append(m.Recipe.Ensemble.Members, member.Name); member.Pretrained() {
-			m.Scripts = append(m.Scripts, learntScripts(t.Train.Comments)...)
+		prints, m.Scripts, m.TrainRows = append(prints, member.Seen...), union(m.Scripts, member.Scripts), max(m.TrainRows, member.TrainRows)
+		s.Members, s.Columns = append(s.Members, member.Name), union(s.Columns, member.Recipe.FeatureColumns())
+		if member.Pretrained() {
+			m.Scripts = union(m.Scripts, learntScripts(t.Train.Comments))
 		}
 	}
-	m.Scripts = slices.Compact(slices.Sorted(slices.Values(m.Scripts)))
 
 	held, opinions, learnt, err := t.heldFromMembers(ctx, dataset.NewSeen(prints))
 	if err != nil {
@@ -57,6 +58,10 @@ func (t Training) trainEnsemble(ctx context.Context) (*Model, error) {
 	m.text, m.scripts = normalize.New(m.Recipe.Text, m.lexicon), newScriptSet(m.Scripts)
 	t.Tell(fmt.Sprintf("joined %s by %s, on %s that none of them was trained on", strings.Join(m.Shares(), ", "), fitted.Method, dataset.Count(held.Len(), "row")))
 	return m, nil
+}
+
+func union(a, b []string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
 }
 
 func hasContext(comments []model.Comment) bool {

@@ -122,7 +122,7 @@ func (r Recipe) findColumns() error {
 		if err != nil {
 			return fmt.Errorf("ensemble.members: %w", err)
 		}
-		s.Columns = slices.Compact(slices.Sorted(slices.Values(append(s.Columns, columns...))))
+		s.Columns = union(s.Columns, columns)
 	}
 	return nil
 }

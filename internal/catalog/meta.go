@@ -67,7 +67,7 @@ func (r Recipe) validateMeta() error {
 		var other Recipe
 		return recipe.Resolve(&other, recipes.Book, name, nil) != nil || !other.takesMeta()
 	})
-	return fmt.Errorf("the recipe %q reads only text: leave the feature columns out, or choose from %s", r.Name, strings.Join(takers, ", "))
+	return Misfit{fmt.Errorf("the recipe %q reads only text: leave the feature columns out, or choose from %s", r.Name, strings.Join(takers, ", "))}
 }
 
 // FitMeta sets t.Meta, unless it is set already. A model that goes on from one with feature

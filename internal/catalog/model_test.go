@@ -82,7 +82,7 @@ func TestInheritance(t *testing.T) {
 // A recipe file gives a recipe that can be saved, or an error of one line.
 func FuzzRecipe(f *testing.F) {
 	for _, name := range recipe.Names(recipes.Book) {
-		source, err := recipe.Source(recipes.Book, name)
+		source, err := recipe.Source(recipes.Book, "recipe", name)
 		must(f, err)
 		f.Add(source, "linear.c=0.3,1")
 	}

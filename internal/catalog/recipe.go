@@ -109,6 +109,9 @@ func (r Recipe) isHarm(label string) bool {
 	return r.Transformer != nil && slices.Contains(r.Transformer.Harms, label)
 }
 
+// Misfit is the error of a setting that only another kind of recipe has.
+type Misfit struct{ error }
+
 // Validate names a setting that cannot work.
 func (r Recipe) Validate() error {
 	f, err := familyOf(r)
@@ -138,14 +141,14 @@ func (r Recipe) validateSections() error {
 		case used && !section.given:
 			return fmt.Errorf("the recipe needs a %s section: base it on one that has it, from \"tameez recipes\"", section.name)
 		case section.given && !used:
-			return fmt.Errorf("the %s settings do not apply to the encoder %s with the classifier %s: leave them out, or choose another recipe", section.name, r.Encoder, r.Classifier)
+			return Misfit{fmt.Errorf("the %s settings do not apply to the encoder %s with the classifier %s: leave them out, or choose another recipe", section.name, r.Encoder, r.Classifier)}
 		}
 	}
 	switch {
 	case r.Classifier != "neural" && (r.Train.BestBy != "" || r.Train.Settings != loop.Settings{}):
-		return fmt.Errorf("the settings of a neural network do not apply to the classifier %s: leave them out, or choose a recipe such as minilm", r.Classifier)
+		return Misfit{fmt.Errorf("the settings of a neural network do not apply to the classifier %s: leave them out, or choose a recipe such as minilm", r.Classifier)}
 	case r.Ngram == nil && r.Train.Folds > 1:
-		return errors.New("train.folds applies only to an n-gram model")
+		return Misfit{errors.New("train.folds applies only to an n-gram model")}
 	}
 	return nil
 }

@@ -92,6 +92,12 @@ func checkTarget[M interface{ owns(file string) bool }](dir, kind string, read f
 	return safefile.CheckWritable(dir)
 }
 
+// Stamp is the checksum of a model folder's manifest, and so of all its files. It is empty for any other folder.
+func Stamp(dir string) string {
+	sum, _ := checksumOfFile(os.DirFS(dir), manifestFile)
+	return sum
+}
+
 // IsModelFile reports whether path is one of the files of a sound model's folder.
 func IsModelFile(path string) bool {
 	target, err := filepath.EvalSymlinks(path)

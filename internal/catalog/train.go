@@ -103,7 +103,7 @@ func (t Training) scriptsOf(m *Model) []string {
 	}
 	scripts := learntScripts(comments)
 	if t.From != nil {
-		scripts = slices.Compact(slices.Sorted(slices.Values(append(scripts, t.From.Scripts...))))
+		scripts = union(scripts, t.From.Scripts)
 	}
 	return scripts
 }

@@ -84,8 +84,8 @@ func (a *app) root() *cobra.Command {
 	}
 	root.PersistentFlags().IntVar(&a.threads, "threads", 0, "use at most `N` cores (default all)")
 	root.AddCommand(a.scoreCommand(), a.trainCommand(), a.pretrainCommand(), a.evalCommand(), a.calibrateCommand(),
-		a.explainCommand(), a.serveCommand(), a.streamCommand(),
-		a.embedCommand(), a.exportCommand(), a.inspectCommand(), a.normalizeCommand(), a.recipesCommand())
+		a.compareCommand(), a.explainCommand(), a.serveCommand(), a.streamCommand(),
+		a.embedCommand(), a.exportCommand(), a.inspectCommand(), a.normalizeCommand(), a.recipesCommand(), a.studiesCommand())
 	return root
 }
 
@@ -138,7 +138,7 @@ func needsFiles(command *cobra.Command, args []string) error {
 	switch out := command.Flag("out"); {
 	case out == nil:
 	case out.Value.String() == "":
-		return fmt.Errorf("%s needs --out DIR, the folder to save the model as", command.Name())
+		return fmt.Errorf("%s needs --out DIR, the folder to save its result as", command.Name())
 	case out.Value.String() == catalog.BuiltinName:
 		return fmt.Errorf("%q always means the built-in model: choose another name for --out", catalog.BuiltinName)
 	}

@@ -63,14 +63,18 @@ const manyRows = 150_000
 
 // load pools files into one table.
 func (a *app) load(ctx context.Context, paths []string, o table.Options) (dataset.Table, error) {
-	if slices.Contains(paths, "-") {
-		o.Stdin = a.stdin()
-	}
-	t, err := table.Load(ctx, paths, o, a.note)
+	t, err := table.Load(ctx, paths, a.withStdin(paths, o), a.note)
 	if len(t.Rows) > manyRows {
 		keepHeapTight()
 	}
 	return t, err
+}
+
+func (a *app) withStdin(paths []string, o table.Options) table.Options {
+	if slices.Contains(paths, "-") {
+		o.Stdin = a.stdin()
+	}
+	return o
 }
 
 // loadFor pools labelled files that a model is to be measured on.

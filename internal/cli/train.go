@@ -6,31 +6,23 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tameez/tameez/internal/catalog"
 	"github.com/tameez/tameez/internal/engine/cpu"
 	"github.com/tameez/tameez/internal/lab/report"
-	"github.com/tameez/tameez/internal/model/dataset"
-	"github.com/tameez/tameez/internal/table"
 	"github.com/tameez/tameez/internal/train/loop"
 	"github.com/tameez/tameez/internal/workflow"
 )
 
 type trainFlags struct {
-	out, val, test, from, split string
-	request                     workflow.TrainRequest
-	recipe                      recipeFlags
-	words                       wordFlags
-	format                      *choice
-	precision                   choice
-	unlabelled                  []string
-	resume                      bool
-	html                        reportFile
-	tableFlags
+	out, from string
+	recipe    recipeFlags
+	format    *choice
+	resume    bool
+	html      reportFile
+	learningFlags
 }
 
 func (a *app) trainCommand() *cobra.Command {
@@ -53,18 +45,7 @@ Without --val, the rows are split 80/10/10 for training, choosing settings and t
 	f.recipe.declareFeatures(flags)
 	flags.StringVar(&f.from, "from", "", "go on from the model in `DIR`, or from builtin")
 	flags.BoolVar(&f.resume, "resume", false, "go on with a network's run that was broken off; repeat the rest of its command")
-	f.precision.options = precisions()
-	flags.Var(&f.precision, "precision", "the numbers that a network scores in and, but for int8, trains in (default int8 if it does no harm)")
-	flags.StringVar(&f.val, "val", "", "a `FILE` to choose settings and thresholds on")
-	flags.StringVar(&f.test, "test", "", "a `FILE` to report on")
-	flags.StringArrayVar(&f.unlabelled, "unlabelled", nil, "a `FILE` of more comments, for word vectors to learn from; may be repeated")
-	flags.StringVar(&f.split, "split", "", "the `SHARES` of train/val/test (default 80/10/10)")
-	flags.Uint64Var(&f.request.Plan.Seed, "seed", 0, "the `NUMBER` that the split and any shuffling follow from")
-	flags.StringSliceVar(&f.Want.Group, "group-column", nil, "keep rows that share this `COLUMN`, such as an author, in one part")
-	flags.StringSliceVar(&f.Want.Time, "time-column", nil, "train on the oldest rows by this `COLUMN`, and test on the newest")
-	flags.StringVar(&f.request.Choices.Positive, "positive", "", "of two classes, the `CLASS` to flag (default by its name, or the rarer)")
-	flags.StringVar(&f.request.Choices.Harmless, "harmless", "", "of more classes, the `CLASS` that is no cause for alarm (default by its name)")
-	f.words.declare(flags)
+	f.declareLearning(flags)
 	f.format = declareReportFormat(flags)
 	f.html.declare(flags)
 	f.declareLabelled(flags)
@@ -82,8 +63,7 @@ func (a *app) train(ctx context.Context, f *trainFlags, files []string) error {
 	if err := cmp.Or(f.html.checkOutside(f.out), f.html.check(files, []string{f.val, f.test, f.recipe.name}, f.unlabelled, f.words.lexicons, f.words.allowLists)); err != nil {
 		return err
 	}
-	r := &f.request
-	r.Plan.Threads, r.Voice, r.Began = a.threads, a.voice(), a.began
+	r := &f.train
 	if !r.Recipe.Resumable() {
 		return a.trainAndSave(ctx, f, files)
 	}
@@ -112,8 +92,8 @@ func (a *app) resumably(ctx context.Context, out string, resume bool, run func(*
 const unfinishedSuffix = ".unfinished"
 
 func (a *app) trainAndSave(ctx context.Context, f *trainFlags, files []string) error {
-	r := &f.request
-	if err := a.loadParts(ctx, f, files); err != nil {
+	r := &f.train
+	if _, err := a.loadParts(ctx, &f.learningFlags, files, r.Recipe.FeatureColumns(), false); err != nil {
 		return err
 	}
 	trained, err := workflow.Train(ctx, *r)
@@ -143,17 +123,9 @@ func (a *app) trainAndSave(ctx context.Context, f *trainFlags, files []string) e
 
 // settle fills the request with all that the flags say, before any rows are read.
 func (a *app) settle(ctx context.Context, f *trainFlags) (err error) {
-	r := &f.request
-	if r.Choices.Map, err = f.labelMap(); err != nil {
+	r := &f.train
+	if err := a.settleLearning(&f.learningFlags); err != nil {
 		return err
-	}
-	if r.Plan.ByTime = f.Want.Time != nil; f.val != "" && (f.split != "" || r.Plan.ByTime || f.Want.Group != nil) {
-		return usage(errors.New("with --val the rows are not split, so --split, --group-column and --time-column do not apply"))
-	}
-	if f.split != "" {
-		if r.Plan.Shares, err = dataset.ParseShares(f.split); err != nil {
-			return usage(err)
-		}
 	}
 	if f.from != "" {
 		if r.From, err = catalog.OpenSaved(ctx, f.from, a.options()); err != nil {
@@ -167,41 +139,7 @@ func (a *app) settle(ctx context.Context, f *trainFlags) (err error) {
 	if !r.Recipe.Resumable() && f.resume {
 		return usage(errors.New("--resume applies only to a neural network: leave it out, or choose a recipe such as minilm"))
 	}
-	if err := r.Recipe.SetPrecision(cpu.Precision(f.precision.value)); err != nil {
-		return usage(err)
-	}
-	r.Terms, r.Allow, err = f.words.read(f.Encoding)
-	return err
-}
-
-func (a *app) loadParts(ctx context.Context, f *trainFlags, files []string) (err error) {
-	r, o := &f.request, f.Options
-	o.Want.NeedLabels, o.Want.Features = true, r.Recipe.FeatureColumns()
-	if r.Data, err = a.load(ctx, files, o); err != nil {
-		return err
-	}
-	if column := r.Data.UnusedContext; column != "" {
-		a.note(fmt.Sprintf("column %q is not used; --context-column would give it to the model", column))
-	}
-	o.Want.Group, o.Want.Time, o.Want.LabelHints = nil, nil, r.Data.LabelColumns
-	heldOut := func(path string) (*dataset.Table, error) {
-		if path == "" {
-			return nil, nil
-		}
-		t, err := a.load(ctx, []string{path}, o)
-		return &t, err
-	}
-	if r.Val, err = heldOut(f.val); err != nil {
-		return err
-	}
-	if r.Test, err = heldOut(f.test); err != nil || f.unlabelled == nil {
-		return err
-	}
-	// Such a file is seldom laid out like the labelled ones, so a column's number would mislead.
-	named := slices.DeleteFunc(slices.Clone(o.Want.Text), func(column string) bool { return strings.Trim(column, "0123456789") == "" })
-	more, err := a.load(ctx, f.unlabelled, table.Options{Encoding: o.Encoding, Stdin: o.Stdin, Want: table.Want{Text: named}})
-	r.Unlabelled = more.Comments()
-	return err
+	return usage(r.Recipe.SetPrecision(cpu.Precision(f.precision.value)))
 }
 
 // save writes a model, unless the run was interrupted.

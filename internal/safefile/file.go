@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // File is written beside its target, and takes the target's place on Commit.
@@ -92,7 +93,10 @@ func resolve(path string) string {
 	return filepath.Clean(path)
 }
 
+// Partial matches the names of files and folders that are being written, or were when a process was killed.
+const Partial = ".tameez-*.partial"
+
 // beside gives an unused hidden name on the same file system as path.
 func beside(path string) string {
-	return filepath.Join(filepath.Dir(path), ".tameez-"+rand.Text()[:10]+".partial")
+	return filepath.Join(filepath.Dir(path), strings.Replace(Partial, "*", rand.Text()[:10], 1))
 }

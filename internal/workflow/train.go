@@ -100,13 +100,18 @@ func (r TrainRequest) Fit(ctx context.Context, task model.Task, parts [3]dataset
 	m, err := r.train(ctx, parts, catalog.Training{
 		Job: job, Folder: r.Folder, Embeddings: r.Embeddings, Download: r.Download, ScoredLater: parts[1].Len() + parts[2].Len(),
 		Recipe: r.Recipe, Train: parts[0].Examples, Val: parts[1].Examples, Unlabelled: unlabelled, Lexicon: r.lexicon(), From: r.From, Members: members,
-		Shuffled: r.Val == nil && !r.Plan.ByTime && !slices.ContainsFunc(r.Data.Rows, func(row dataset.Row) bool { return row.Group != "" }),
+		Shuffled: r.Shuffled(),
 	})
 	if err != nil {
 		return nil, err
 	}
 	m.LabelMap, m.ContextColumn, m.Metrics = r.Choices.Map, r.Data.ContextColumn, map[string]catalog.Measured{}
 	return m, nil
+}
+
+// Shuffled reports whether the training and validation rows are random parts of one set.
+func (r TrainRequest) Shuffled() bool {
+	return r.Val == nil && !r.Plan.ByTime && !slices.ContainsFunc(r.Data.Rows, func(row dataset.Row) bool { return row.Group != "" })
 }
 
 func (r TrainRequest) lexicon() *lexicon.Lexicon {

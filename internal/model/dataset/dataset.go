@@ -48,6 +48,15 @@ type Set struct {
 // Select copies the given examples.
 func (s Set) Select(at []int) Set { return Set{s.Examples.Select(at), model.Pick(s.Rows, at)} }
 
+// Join copies some sets into one.
+func Join(sets ...Set) (all Set) {
+	for _, s := range sets {
+		all.Comments, all.Rows = append(all.Comments, s.Comments...), append(all.Rows, s.Rows...)
+		all.Targets = model.Matrix{Columns: max(all.Targets.Columns, s.Targets.Columns), Data: append(all.Targets.Data, s.Targets.Data...)}
+	}
+	return all
+}
+
 // Where copies the examples that pass a test.
 func (s Set) Where(keep func(i int) bool) Set {
 	var at []int

@@ -13,6 +13,14 @@ import (
 // Interval is the lower and upper end of a 95% interval.
 type Interval [2]Figure
 
+// String gives both ends, or a dash.
+func (i Interval) String() string {
+	if !i[0].Defined() {
+		return i[0].String()
+	}
+	return i[0].String() + " to " + i[1].String()
+}
+
 // labelNames lists the figures of a label that get an interval.
 var labelNames = []string{"precision", "recall", "f1"}
 

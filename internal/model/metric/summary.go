@@ -2,6 +2,7 @@ package metric
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tameez/tameez/internal/model"
 )
@@ -23,6 +24,11 @@ type Summary struct {
 
 // Names lists a summary's figures as JSON calls them, in the order of Figures.
 var Names = []string{"accuracy", "balanced_accuracy", "precision", "recall", "specificity", "f1", "macro_f1", "weighted_f1", "auc", "ece"}
+
+// Title words one of Names for a reader.
+func Title(name string) string {
+	return strings.NewReplacer("_", " ", "f1", "F1", "auc", "AUC", "ece", "calibration error").Replace(name)
+}
 
 // Figures lists the summary in the order of Names.
 func (s Summary) Figures() []Figure {

@@ -35,11 +35,11 @@ func Names(book fs.FS) []string {
 	return files
 }
 
-// Source returns a book's recipe as it was written.
-func Source(book fs.FS, name string) ([]byte, error) {
+// Source returns one of a book's files as it was written. kind says what they are, such as "recipe".
+func Source(book fs.FS, kind, name string) ([]byte, error) {
 	data, err := fs.ReadFile(book, name+extension)
 	if err != nil {
-		return nil, fmt.Errorf("there is no recipe %q%s", name, suggest(name, Names(book), ""))
+		return nil, fmt.Errorf("there is no %s %q%s", kind, name, suggest(name, Names(book), ""))
 	}
 	return data, nil
 }
@@ -67,14 +67,8 @@ func Set[T any](into *T, sets []string) error {
 }
 
 func load[T any](into *T, book fs.FS, name string) error {
-	ownFile := filepath.Ext(name) != "" || strings.ContainsAny(name, `/\`)
-	var data []byte
-	var err error
-	if ownFile {
-		data, err = readFile(name)
-	} else {
-		data, err = Source(book, name)
-	}
+	ownFile := isPath(name)
+	data, err := Read(book, "recipe", name)
 	if err != nil {
 		return err
 	}
@@ -91,7 +85,7 @@ func load[T any](into *T, book fs.FS, name string) error {
 		base = Default
 	}
 	if base != "" && (ownFile || base != name) { // a book's recipe names itself for the sake of its copies
-		if _, err = Source(book, base); err == nil {
+		if _, err = Source(book, "recipe", base); err == nil {
 			err = load(into, book, base)
 		}
 	}
@@ -104,7 +98,13 @@ func load[T any](into *T, book fs.FS, name string) error {
 	return nil
 }
 
-func readFile(path string) ([]byte, error) {
+func isPath(name string) bool { return filepath.Ext(name) != "" || strings.ContainsAny(name, `/\`) }
+
+// Read is Source, but takes a path for the user's own file.
+func Read(book fs.FS, kind, path string) ([]byte, error) {
+	if !isPath(path) {
+		return Source(book, kind, path)
+	}
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -112,7 +112,7 @@ func readFile(path string) ([]byte, error) {
 	defer file.Close()
 	data, err := io.ReadAll(io.LimitReader(file, maxFileSize+1))
 	if len(data) > maxFileSize {
-		return nil, fmt.Errorf("%s is larger than the %d KiB that a recipe may be", path, maxFileSize>>10)
+		return nil, fmt.Errorf("%s is larger than the %d KiB that a %s may be", path, maxFileSize>>10, kind)
 	}
 	return data, err
 }

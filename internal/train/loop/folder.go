@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/gofrs/flock"
+
+	"github.com/tameez/tameez/internal/safefile"
 )
 
 // lockFile also marks a folder as a run's, and scratchPrefix tells its caller's files from any of the user's.
@@ -55,6 +57,13 @@ func OpenFolder(dir string, resume bool) (f *Folder, err error) {
 	}
 	f.dropScratch()
 	return f, nil
+}
+
+// OpenFolderAsItIs is OpenFolder for a caller that goes on from any run that was broken off in dir, and says if there is one.
+func OpenFolderAsItIs(dir string) (f *Folder, resumes bool, err error) {
+	resumes = (&Folder{dir: dir}).hasState()
+	f, err = OpenFolder(dir, resumes)
+	return f, resumes, err
 }
 
 func claim(dir string) error {
@@ -149,7 +158,8 @@ func isState(name string) bool {
 // dropScratch also removes what safefile was writing when a run was killed.
 func (f *Folder) dropScratch() {
 	f.remove(func(name string) bool {
-		return strings.HasPrefix(name, scratchPrefix) || strings.HasPrefix(name, ".tameez-") && strings.HasSuffix(name, ".partial")
+		partial, _ := filepath.Match(safefile.Partial, name) // the pattern is well formed
+		return strings.HasPrefix(name, scratchPrefix) || partial
 	})
 }
 

@@ -1,0 +1,161 @@
+package study
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math/bits"
+	"slices"
+	"time"
+
+	"github.com/tameez/tameez/internal/catalog"
+	"github.com/tameez/tameez/internal/classifier/ensemble"
+	"github.com/tameez/tameez/internal/model/metric"
+	"github.com/tameez/tameez/internal/parallel"
+	"github.com/tameez/tameez/internal/train"
+)
+
+// joinAll adds the study's ensembles, and saves the one that does best on val. They learn from scores
+// that are already known, so they take little time and are made afresh on every run.
+func (s *session) joinAll(ctx context.Context) error {
+	if len(s.Ensembles.Methods) == 0 {
+		return nil
+	}
+	joins, err := s.chooseJoins(ctx)
+	models := map[*entry]*catalog.Model{}
+	for round := len(s.rounds) - 1; err == nil && round >= 0; round-- { // so that the first round's models remain
+		clear(models)
+		for i := 0; err == nil && i < len(joins); i++ {
+			models[joins[i]], err = s.join(ctx, joins[i], round, models)
+		}
+	}
+	if err == nil {
+		best := slices.MinFunc(joins, s.byVal)
+		err = s.save(models[best], s.dirOf(best, 0), s.rounds[0], &best.records[0])
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	} else if err != nil {
+		s.fail(joinOthers, err)
+		return nil
+	}
+	for _, e := range joins {
+		s.entries = append(s.entries, e)
+		s.Train.Note(fmt.Sprintf("%s: %s %v on val", e.name, metric.Title(s.Metric), s.valFigure(e)))
+	}
+	return nil
+}
+
+// chooseJoins lists, for each method, the ensemble of all the models and that of the best combination.
+func (s *session) chooseJoins(ctx context.Context) (joins []*entry, err error) {
+	able := slices.DeleteFunc(slices.Clone(s.entries), func(e *entry) bool { return e.barred != "" || !e.trained() && e.given == "" })
+	if len(able) < 2 {
+		return nil, errors.New("it needs two models or more to join")
+	}
+	slices.SortStableFunc(able, s.byVal)
+	able = able[:min(len(able), ensemble.MostMembers)]
+	add := func(members []*entry, method ensemble.Method, name ...string) {
+		r := &run{name: s.names.take(joinName(append([]string{joinOthers}, name...)...))}
+		r.recipe, err = catalog.ResolveRecipe(joinOthers, []string{"ensemble.method=" + string(method), "train.threshold_goal=" + string(s.goal())})
+		joins = append(joins, &entry{run: r, members: members, records: make([]record, len(s.rounds))})
+	}
+	for _, method := range s.Ensembles.Methods {
+		if len(s.Ensembles.Methods) == 1 && method == ensemble.Stack {
+			add(able, method)
+		} else {
+			add(able, method, string(method))
+		}
+		chosen, err := s.bestCombination(ctx, able[:min(len(able), s.Ensembles.ChooseAmong)], method)
+		if err != nil {
+			return nil, err
+		} else if len(chosen) > 1 && len(chosen) < len(able) {
+			add(chosen, method, string(method), "chosen")
+		}
+	}
+	return joins, err
+}
+
+// goal is what an ensemble's thresholds are chosen for: whichever is nearer to the study's metric.
+func (s *session) goal() train.Goal {
+	if s.Metric == "accuracy" || s.Metric == "weighted_f1" {
+		return train.Accuracy
+	}
+	return train.MacroF1
+}
+
+// bestCombination tries every two or more of some entries, and of equally good ones gives the smallest.
+func (s *session) bestCombination(ctx context.Context, among []*entry, method ensemble.Method) ([]*entry, error) {
+	pick := func(set int) (members []*entry) {
+		for i, e := range among {
+			if set>>i&1 == 1 {
+				members = append(members, e)
+			}
+		}
+		return members
+	}
+	figures := slices.Repeat([]metric.Figure{metric.Undefined}, 1<<len(among))
+	err := parallel.Try(s.threads(), len(figures), 1, func(set, _ int) error {
+		members := pick(set)
+		var byRound []metric.Figure
+		for round := 0; len(members) > 1 && round < len(s.rounds); round++ {
+			opinions, in := opinionsOf(members, round, valPart), s.rounds[round]
+			fitted, err := ensemble.Fit(ctx, s.task, ensemble.Settings{Method: method}, s.goal(), opinions, in.parts[valPart].Examples)
+			if err != nil {
+				return err
+			}
+			tried := record{Decision: fitted.Decision}
+			tried.Scores[valPart] = fitted.Scores(opinions)
+			byRound = append(byRound, s.sheet(tried, in, valPart).Summary().Of(s.Metric))
+		}
+		figures[set], _ = metric.Spread(byRound)
+		return nil
+	})
+	best := 0
+	for set, figure := range figures {
+		if cmp.Or(cmp.Compare(figure, figures[best]), bits.OnesCount(uint(best))-bits.OnesCount(uint(set))) > 0 {
+			best = set
+		}
+	}
+	return pick(best), err
+}
+
+func opinionsOf(members []*entry, round, part int) (opinions []ensemble.Opinion) {
+	for _, e := range members {
+		opinions = append(opinions, ensemble.Opinion{Scores: e.records[round].Scores[part], Decision: e.records[round].Decision})
+	}
+	return opinions
+}
+
+// join makes an ensemble for one round, and fills in its record. Its costs are those of its members together.
+func (s *session) join(ctx context.Context, e *entry, round int, loaded map[*entry]*catalog.Model) (_ *catalog.Model, err error) {
+	r, in, made := s.Train, s.rounds[round], &e.records[round]
+	r.Recipe, r.Plan.Seed, r.Note, r.Warn = e.recipe, in.seed, nil, nil
+	secondsARow := 0.0
+	for _, from := range e.members {
+		if loaded[from] == nil {
+			if loaded[from], err = s.open(ctx, from, round); err != nil {
+				return nil, err
+			}
+		}
+		member, err := catalog.NewMember(from.name, loaded[from], s.task)
+		if err != nil {
+			return nil, err
+		}
+		own := from.records[round]
+		member.TrainedHere, member.ValScores = true, own.Scores[valPart]
+		r.Members = append(r.Members, member)
+		made.Training, made.Bytes, secondsARow = made.Training+own.Training, made.Bytes+own.Bytes, secondsARow+1/own.RowsPerSecond
+	}
+	began := time.Now()
+	m, err := r.Fit(ctx, s.task, in.parts)
+	if err != nil {
+		return nil, err
+	}
+	made.Training, made.RowsPerSecond, made.Decision = made.Training+time.Since(began), 1/secondsARow, m.Decision
+	for part := valPart; part <= in.reported(); part++ {
+		made.Scores[part] = m.ScoreByOpinions(in.parts[part].Comments, opinionsOf(e.members, round, part))
+	}
+	e.changes = m.Shares()
+	return m, nil
+}
