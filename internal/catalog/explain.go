@@ -47,7 +47,7 @@ func (m *Model) Trace(c model.Comment) (parts ngram.Parts, err error) {
 
 // integrator is a network whose gradients reach its words.
 type integrator interface {
-	Integrate(ctx context.Context, c model.Comment, in window.Integral) (base float64, err error)
+	Integrate(ctx context.Context, c model.Comment, in window.Integral) (ends [2]float64, err error)
 }
 
 // HasGradients reports whether Integrate serves the model.
@@ -57,15 +57,15 @@ func (m *Model) HasGradients() bool {
 }
 
 // Integrate visits the integrated gradients of a comment of a few kilobytes at most, by bytes of its original text.
-func (m *Model) Integrate(ctx context.Context, c model.Comment, in window.Integral) (base float64, err error) {
+func (m *Model) Integrate(ctx context.Context, c model.Comment, in window.Integral) (ends [2]float64, err error) {
 	return m.predictor.(integrator).Integrate(ctx, c, in)
 }
 
-func (v *vectorsNeural) Integrate(ctx context.Context, c model.Comment, in window.Integral) (float64, error) {
+func (v *vectorsNeural) Integrate(ctx context.Context, c model.Comment, in window.Integral) ([2]float64, error) {
 	return v.Scorer.(integrator).Integrate(ctx, c, in)
 }
 
-func (t *transformerNeural) Integrate(ctx context.Context, c model.Comment, in window.Integral) (float64, error) {
+func (t *transformerNeural) Integrate(ctx context.Context, c model.Comment, in window.Integral) ([2]float64, error) {
 	prepared := t.prepare([]model.Comment{c}, 1)[0]
 	if t.text.Steps() == noSteps {
 		return t.Classifier.Integrate(ctx, prepared, 0, in)

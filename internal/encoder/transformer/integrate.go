@@ -10,7 +10,7 @@ import (
 
 // Integrate finds the integrated gradients of a comment, whose text is shorter than a piece. Special
 // tokens, the context and the tokens in the text's first tagBytes keep their vectors.
-func (c *Classifier) Integrate(ctx context.Context, comment model.Comment, tagBytes int, in window.Integral) (base float64, err error) {
+func (c *Classifier) Integrate(ctx context.Context, comment model.Comment, tagBytes int, in window.Integral) (ends [2]float64, err error) {
 	p, reading := c.packer(), window.Reading{Start: c.start}
 	defer p.release()
 	context, room, pair := p.start(&comment)

@@ -12,7 +12,9 @@ import (
 
 // Integral asks for the integrated gradients of one comment's score.
 type Integral struct {
-	// Points lie along the path, from 0 to 1, and each counts as much as its one of Weights.
+	// From and To bound the stretch of the path, which is from 0 to 1 in all.
+	From, To float64
+	// Points and Weights are a rule for an integral from 0 to 1.
 	Points, Weights []float64
 	// Score reads a row of so many Logits, which it may overwrite. It is called from several goroutines.
 	Score  func(logits []float64) float64
@@ -43,26 +45,26 @@ func SpreadRows(tableRows int) []int32 {
 	return rows
 }
 
-// Integrate moves all of a comment's windows along the path together. It gives the score at the start.
-func (r Runner) Integrate(ctx context.Context, head Head, reading *Reading, in Integral) (base float64, err error) {
+// Integrate moves all of a comment's windows along the path together. It gives the score at From and at To.
+func (r Runner) Integrate(ctx context.Context, head Head, reading *Reading, in Integral) (ends [2]float64, err error) {
 	tracer, err := r.tracer()
 	if err != nil {
-		return 0, err
+		return ends, err
 	}
 	var batch tensor.Batch
 	path, windows := cpu.Path{Start: reading.Start}, len(reading.Ends)
-	for _, point := range append([]float64{0}, in.Points...) {
+	for _, point := range append([]float64{0, 1}, in.Points...) {
 		batch.AppendTexts(&reading.Batch, 0, windows)
-		path.Along = append(path.Along, slices.Repeat([]float32{float32(point)}, windows)...)
+		path.Along = append(path.Along, slices.Repeat([]float32{float32(in.From + point*(in.To-in.From))}, windows)...)
 		for _, span := range reading.Spans {
 			path.Moves = append(path.Moves, span != Span{})
 		}
 	}
-	outputs := model.NewVectors(1+len(in.Points), windows*r.width)
+	outputs := model.NewVectors(len(ends)+len(in.Points), windows*r.width)
 	keep := func(text int, own, _ []float32) { copy(outputs.Data[text*r.width:], own) }
 	if path.Slopes = keep; windows > 1 { // a window's slopes depend on the others' outputs, so those come first
 		if _, err := tracer.Run(ctx, &batch, &path, in.Threads); err != nil {
-			return 0, err
+			return ends, err
 		}
 	}
 	path.Slopes = func(text int, own, slopes []float32) {
@@ -73,20 +75,21 @@ func (r Runner) Integrate(ctx context.Context, head Head, reading *Reading, in I
 	}
 	pulls, err := tracer.Run(ctx, &batch, &path, in.Threads)
 	if err != nil {
-		return 0, err
+		return ends, err
 	}
 	for token, span := range reading.Spans {
 		sum := 0.0
 		for point, weight := range in.Weights {
-			sum += weight * pulls[(1+point)*len(reading.Spans)+token]
+			sum += weight * (in.To - in.From) * pulls[(len(ends)+point)*len(reading.Spans)+token]
 		}
 		if math.IsNaN(sum) || math.IsInf(sum, 0) {
-			return 0, notFinite{}
+			return ends, notFinite{}
 		} else if span != (Span{}) {
 			in.Visit(span.Start, span.End, sum)
 		}
 	}
-	return head.scorer(r.width, in)(outputs.Row(0)), nil
+	score := head.scorer(r.width, in)
+	return [2]float64{score(outputs.Row(0)), score(outputs.Row(1))}, nil
 }
 
 // scorer gives a function from the outputs of all a comment's windows to its score.

@@ -10,7 +10,7 @@ import (
 
 // Integrate finds the integrated gradients of a comment. Its words start from an average vector rather
 // than from zeros, as some networks normalise them first of all. The context and a language tag keep theirs.
-func (s *scorer) Integrate(ctx context.Context, c model.Comment, in window.Integral) (base float64, err error) {
+func (s *scorer) Integrate(ctx context.Context, c model.Comment, in window.Integral) (ends [2]float64, err error) {
 	r := &reader{Embedding: s.Embedding, framing: s.framing, splitter: splitter{text: s.text}}
 	words, tokens := r.appendWords(nil, c.Text), s.text.Normalize(c.Text).Tokens
 	spans := make([]window.Span, len(words))
