@@ -155,8 +155,9 @@ def report(plan: Plan) -> None:
             checkpoint = classifier(plan.work, "minilm")
             rows += race(plan, "MiniLM", checkpoint, texts[: 2 if plan.quick else 5], networks(checkpoint), MINILM_SAMPLES)
     print(
-        f"lime {version('lime')} without feature selection, and shap {version('shap')} by permutations, on sharechat comments of "
-        f"{FEWEST_WORDS} to {MOST_WORDS} words. Every side scores a repeated sample once, and the networks sort theirs by length.\n"
+        f"lime {version('lime')} without feature selection, and shap {version('shap')} by permutations, on sharechat "
+        f"comments of {FEWEST_WORDS} to {MOST_WORDS} words. Every side scores a repeated sample once, and the peers' "
+        "networks get their samples sorted by length.\n"
     )
     table(
         "Milliseconds for one explanation, on one core",
