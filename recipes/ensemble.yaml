@@ -14,5 +14,5 @@ ensemble:
 
 train:
   class_weights: none
-  threshold_goal: macro_f1 # or accuracy
+  threshold_goal: macro_f1 # or weighted_f1, or accuracy
   folds: 0

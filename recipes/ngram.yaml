@@ -54,7 +54,7 @@ linear:
 
 train:
   class_weights: balanced # or none, sqrt, or a list such as hate=3,offensive=2
-  threshold_goal: macro_f1 # or accuracy
+  threshold_goal: macro_f1 # or weighted_f1, or accuracy
   folds: 5              # with under 300 val rows, also calibrate on folds of the training rows
   drop_duplicates: false
   drop_empty: false

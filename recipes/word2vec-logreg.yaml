@@ -45,6 +45,6 @@ linear:
 
 train:
   class_weights: none   # or balanced, sqrt, or a list such as hate=3,offensive=2
-  threshold_goal: macro_f1 # or accuracy
+  threshold_goal: macro_f1 # or weighted_f1, or accuracy
   drop_duplicates: true
   drop_empty: false

@@ -59,6 +59,6 @@ train:
   max_time: 0s          # for the whole run, such as 20m; 0s is no limit
   save_every: 2m        # the state that --resume goes on from
   class_weights: none   # or balanced, sqrt, or a list such as hate=3,offensive=2
-  threshold_goal: macro_f1 # or accuracy
+  threshold_goal: macro_f1 # or weighted_f1, or accuracy
   drop_duplicates: true
   drop_empty: true

@@ -13,9 +13,13 @@ type Goal string
 
 // The goals.
 const (
-	MacroF1  Goal = "macro_f1"
-	Accuracy Goal = "accuracy"
+	MacroF1    Goal = "macro_f1"
+	WeightedF1 Goal = "weighted_f1"
+	Accuracy   Goal = "accuracy"
 )
+
+// Goals lists them.
+var Goals = []Goal{MacroF1, WeightedF1, Accuracy}
 
 // trustInLabels blends a held-out row's label with its calibrated score. Counting labels
 // alone makes the best threshold jump with a few rows; the scores alone ignore where the
@@ -32,19 +36,19 @@ func Decide(task model.Task, goal Goal, scores model.Matrix, held model.Examples
 	for i, score := range scores.Data {
 		held.Targets.Data[i] = trustInLabels*held.Targets.Data[i] + (1-trustInLabels)*score
 	}
-	return Redecide(task, even, scores, held)
+	return Redecide(task, goal, even, scores, held)
 }
 
-// Redecide moves thresholds to the best macro F1 on rows whose labels alone are trusted.
+// Redecide moves thresholds to the best macro F1, or weighted F1 if that is the goal, on rows whose labels alone are trusted.
 // An output that no row has a yes for keeps its threshold.
-func Redecide(task model.Task, d model.Decision, scores model.Matrix, held model.Examples) model.Decision {
+func Redecide(task model.Task, goal Goal, d model.Decision, scores model.Matrix, held model.Examples) model.Decision {
 	thresholds := slices.Clone(d.Thresholds)
 	if task.Kind == model.ManyClasses {
-		raceThresholds(thresholds, scores, held)
+		raceThresholds(goal, thresholds, scores, held)
 		return model.Decision{Thresholds: thresholds}
 	}
 	for output := range thresholds {
-		best := yesNoThreshold(scores, held, output, task.Kind == model.TwoClasses && output == 0)
+		best := yesNoThreshold(goal, scores, held, output, task.Kind == model.TwoClasses && output == 0)
 		thresholds[output] = cmp.Or(best, thresholds[output])
 	}
 	return model.Decision{Thresholds: thresholds}
@@ -53,16 +57,19 @@ func Redecide(task model.Task, d model.Decision, scores model.Matrix, held model
 // tally is what one class's F1 is made of.
 type tally struct{ right, guessed, actual float64 }
 
-func (t tally) f1() float64 {
+// f1 is what the class adds to a goal.
+func (t tally) f1(goal Goal) float64 {
 	if t.right <= 0 {
 		return 0
+	} else if goal == WeightedF1 {
+		return t.actual * t.f1(MacroF1)
 	}
 	return 2 * t.right / (t.guessed + t.actual)
 }
 
 // yesNoThreshold maximises the F1 of "yes", plus that of "no" if both are classes.
 // It is zero if no threshold does any good.
-func yesNoThreshold(scores model.Matrix, held model.Examples, output int, both bool) float64 {
+func yesNoThreshold(goal Goal, scores model.Matrix, held model.Examples, output int, both bool) float64 {
 	const steps = 100
 	var rows, positives [steps + 1]float64
 	var yes, no tally
@@ -80,9 +87,9 @@ func yesNoThreshold(scores model.Matrix, held model.Examples, output int, both b
 	for step := steps; step > 0; step-- {
 		yes.right, yes.guessed = yes.right+positives[step], yes.guessed+rows[step]
 		no.right, no.guessed = no.right-(rows[step]-positives[step]), no.guessed-rows[step]
-		f1, threshold := yes.f1(), float64(step)/steps
+		f1, threshold := yes.f1(goal), float64(step)/steps
 		if both {
-			f1 += no.f1()
+			f1 += no.f1(goal)
 		}
 		// Of equally good thresholds the one nearest a half is safest.
 		if f1 -= 1e-9 * math.Abs(threshold-0.5); f1 > bestF1 && step < steps && yes.actual > 0 {
@@ -92,8 +99,8 @@ func yesNoThreshold(scores model.Matrix, held model.Examples, output int, both b
 	return best
 }
 
-// raceThresholds maximises macro F1 over many classes, one class's threshold at a time.
-func raceThresholds(thresholds []float64, scores model.Matrix, held model.Examples) {
+// raceThresholds maximises the goal over many classes, one class's threshold at a time.
+func raceThresholds(goal Goal, thresholds []float64, scores model.Matrix, held model.Examples) {
 	const rounds, steps, lowest = 3, 60, 0.01
 	candidate := func(step int) float64 { return math.Pow(lowest, float64(step)/steps) } // falls from 1
 	classes := len(thresholds)
@@ -129,7 +136,7 @@ func raceThresholds(thresholds []float64, scores model.Matrix, held model.Exampl
 			}
 			f1 := -1e-9 * math.Abs(candidate(step)-0.5)
 			for _, t := range tallies {
-				f1 += t.f1()
+				f1 += t.f1(goal)
 			}
 			if f1 > bestF1 {
 				bestF1, thresholds[class] = f1, math.Round(candidate(step)*1e4)/1e4

@@ -35,8 +35,8 @@ var balancing = map[string]float64{"none": 0, "sqrt": 0.5, "balanced": 1}
 
 // Validate names a setting that cannot work.
 func (s Settings) Validate() error {
-	if s.ThresholdGoal != MacroF1 && s.ThresholdGoal != Accuracy {
-		return fmt.Errorf("train.threshold_goal is %q, and must be %s or %s", s.ThresholdGoal, MacroF1, Accuracy)
+	if !slices.Contains(Goals, s.ThresholdGoal) {
+		return fmt.Errorf("train.threshold_goal is %q, and must be one of %s", s.ThresholdGoal, Goals)
 	}
 	if s.Folds < 0 || s.Folds > 20 {
 		return fmt.Errorf("train.folds is %d, and must be from 0 to 20", s.Folds)

@@ -110,7 +110,7 @@ func (r CalibrateRequest) rechoose(s Scored) (model.Decision, error) {
 		r.warn(fmt.Sprintf("%s of the rarest label are too few to place a threshold well; %d or more would do",
 			dataset.Count(fewest, "row"), enoughOfALabel))
 	}
-	return train.Redecide(s.Model.Task, s.Model.Decision, s.Scores, s.Set.Examples), nil
+	return train.Redecide(s.Model.Task, train.MacroF1, s.Model.Decision, s.Scores, s.Set.Examples), nil
 }
 
 // meetGoal finds the lowest threshold, and so the highest recall, that meets the goal.

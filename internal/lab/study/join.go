@@ -13,7 +13,6 @@ import (
 	"github.com/tameez/tameez/internal/classifier/ensemble"
 	"github.com/tameez/tameez/internal/model/metric"
 	"github.com/tameez/tameez/internal/parallel"
-	"github.com/tameez/tameez/internal/train"
 )
 
 // joinAll adds the study's ensembles, and saves the one that does best on val. They learn from scores
@@ -74,14 +73,6 @@ func (s *session) chooseJoins(ctx context.Context) (joins []*entry, err error) {
 		}
 	}
 	return joins, err
-}
-
-// goal is what an ensemble's thresholds are chosen for: whichever is nearer to the study's metric.
-func (s *session) goal() train.Goal {
-	if s.Metric == "accuracy" || s.Metric == "weighted_f1" {
-		return train.Accuracy
-	}
-	return train.MacroF1
 }
 
 // bestCombination tries every two or more of some entries, and of equally good ones gives the smallest.

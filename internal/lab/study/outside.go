@@ -96,7 +96,7 @@ func (s *session) readScores(o Outside) (*entry, error) {
 		}
 		val, err := sheet.lookUp(in.parts[valPart], workflow.PartNames[valPart])
 		if err == nil {
-			made.Scores[valPart], made.Decision = val, train.Redecide(s.task, made.Decision, val, in.parts[valPart].Examples)
+			made.Scores[valPart], made.Decision = val, train.Redecide(s.task, s.goal(), made.Decision, val, in.parts[valPart].Examples)
 		} else if e.barred == "" {
 			e.barred = "no scores for val"
 			s.warn("", fmt.Sprintf("%s lacks scores for val, so it is measured at a threshold of 0.5 and cannot be chosen", e.name))

@@ -12,6 +12,7 @@ import (
 	"github.com/tameez/tameez/internal/catalog"
 	"github.com/tameez/tameez/internal/classifier/ensemble"
 	"github.com/tameez/tameez/internal/engine/cpu"
+	"github.com/tameez/tameez/internal/train"
 	"github.com/tameez/tameez/internal/workflow"
 )
 
@@ -51,7 +52,10 @@ func (s Study) Plan(sets []string, seed uint64) (*Plan, error) {
 	if len(recipes) < len(s.Recipes) && !slices.Contains(s.Ensembles.Methods, ensemble.Stack) {
 		p.Ensembles.Methods = append(slices.Clone(s.Ensembles.Methods), ensemble.Stack)
 	}
-	fitting, err := p.shareOut(recipes, slices.Concat(s.Set, sets))
+	if s.goal() != train.MacroF1 { // which recipes have already, unless their author chose otherwise
+		p.sets = append([]string{"train.threshold_goal=" + string(s.goal())}, sets...)
+	}
+	fitting, err := p.shareOut(recipes, slices.Concat(s.Set, p.sets))
 	if err != nil {
 		return nil, err
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/tameez/tameez/internal/classifier/ensemble"
 	"github.com/tameez/tameez/internal/model/metric"
 	"github.com/tameez/tameez/internal/model/recipe"
+	"github.com/tameez/tameez/internal/train"
 	"github.com/tameez/tameez/internal/train/loop"
 	"github.com/tameez/tameez/studies"
 )
@@ -127,6 +128,14 @@ func (s Study) validate() error {
 		}
 	}
 	return nil
+}
+
+// goal is what thresholds are chosen for: the study's metric, if they can be chosen for that.
+func (s Study) goal() train.Goal {
+	if slices.Contains(train.Goals, train.Goal(s.Metric)) {
+		return train.Goal(s.Metric)
+	}
+	return train.MacroF1
 }
 
 // WithRecipes replaces the study's own. Its time budget was meant for those, unless it is a search, which only that ends.
