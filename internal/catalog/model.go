@@ -24,6 +24,8 @@ type Manifest struct {
 	LabelMap dataset.Map `json:"label_map,omitempty"`
 	model.Decision
 	Calibration train.Calibration `json:"calibration"`
+	// Perspective holds, by attribute, the scales that were fitted to a user's old scores.
+	Perspective map[string]OldScale `json:"perspective,omitempty"`
 	// ContextColumn is set for a model that learnt from comments with context.
 	ContextColumn string `json:"context_column,omitempty"`
 	// Meta lists the feature columns, which meta encodes.

@@ -15,17 +15,24 @@ func (a *app) calibrateCommand() *cobra.Command {
 	var f measureFlags
 	var out string
 	var maxFalseAlarms, minPrecision share
+	var oldScores []string
 	command := &cobra.Command{
 		Use:   "calibrate FILE... --out DIR",
 		Short: "Save a copy of a model with its threshold set on your own labelled comments",
 		Long: `Save a copy of a model with its threshold set on your own labelled comments: for a
-false-alarm rate, for a precision or, with neither, for the best macro F1.`,
+false-alarm rate, for a precision or, with neither, for the best macro F1.
+With --perspective the comments need no labels: the copy gives "tameez serve" a scale on
+which each threshold flags as many of them as it did with their old scores.`,
 		Example: `  tameez calibrate ours.csv --max-false-alarms 1% --out strict
-  tameez calibrate ours.csv --model model --min-precision 90% --prevalence 2% --out live`,
+  tameez calibrate ours.csv --model model --min-precision 90% --prevalence 2% --out live
+  tameez calibrate export.csv --perspective TOXICITY=old_score --out moved`,
 		Args: needsFiles,
 		RunE: a.run(func(ctx context.Context, files []string) error {
 			if err := catalog.CheckTarget(out); err != nil {
 				return err
+			}
+			if oldScores != nil {
+				return a.fitPerspective(ctx, &f, files, oldScores, out)
 			}
 			m, request, err := a.prepareToMeasure(ctx, &f, files)
 			if err != nil {
@@ -47,7 +54,11 @@ false-alarm rate, for a precision or, with neither, for the best macro F1.`,
 	flags.StringVar(&out, "out", "", "the `DIR` to save the copy as")
 	flags.Var(&maxFalseAlarms, "max-false-alarms", "flag at most this `SHARE` of harmless comments, such as 1%")
 	flags.Var(&minPrecision, "min-precision", "have at least this `SHARE` of flags be right, such as 90%")
+	flags.StringArrayVar(&oldScores, "perspective", nil, "fit an attribute to a column of Perspective's scores, as `ATTRIBUTE[:LABEL][=COLUMN]`; may be repeated")
 	f.declare(flags)
+	for _, other := range []string{"max-false-alarms", "min-precision", "prevalence", "label-column", "map"} {
+		command.MarkFlagsMutuallyExclusive("perspective", other)
+	}
 	command.MarkFlagsMutuallyExclusive("max-false-alarms", "min-precision")
 	return command
 }
