@@ -4,7 +4,7 @@ recipes: [minilm]
 variants:
   - name: random-head
     for: [transformer, neural]
-    set: [train.epochs=0]
+    set: [neural.head=mean, train.epochs=0]
   - name: frozen
     for: [transformer, neural]
     set: [transformer.frozen_layers=all, transformer.freeze_added=true, transformer.adapter.rank=0, neural.head=mean, train.rate=3e-3]

@@ -81,6 +81,9 @@ func TestThresholdsRaiseMacroF1WhenAClassIsRare(t *testing.T) {
 		measure := func(goal Goal) metric.Summary {
 			return metric.NewSheet(task, Decide(task, goal, scores, held), freshScores, fresh.Targets, 0).Summary()
 		}
+		if own := measure(WeightedF1).WeightedF1; own <= max(measure(MacroF1).WeightedF1, measure(Accuracy).WeightedF1) {
+			t.Errorf("%s: another goal beats the weighted F1 of %v", task.Kind, own)
+		}
 		if forF1, plain := measure(MacroF1), measure(Accuracy); forF1.MacroF1 < plain.MacroF1+0.02 || forF1.Accuracy > plain.Accuracy {
 			t.Errorf("%s: tuned for macro F1 it gives %+v, and for accuracy %+v", task.Kind, forF1, plain)
 		}

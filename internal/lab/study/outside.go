@@ -171,7 +171,7 @@ func (s scoreSheet) add(cell string, scores []float64) error {
 func scoreColumns(header []string, task model.Task) (columns []int, reversed bool, err error) {
 	find := func(names ...string) int {
 		for _, name := range names {
-			for _, form := range []string{"score_" + name, "scores." + name, name} {
+			for _, form := range []string{"score_" + name, "scores." + name, "tameez_" + name, name} {
 				if at := slices.IndexFunc(header, func(column string) bool { return strings.EqualFold(strings.TrimSpace(column), form) }); at >= 0 {
 					return at
 				}

@@ -88,14 +88,19 @@ func Read(nameOrFile string) (Study, error) {
 	if err != nil {
 		return Study{}, err
 	}
-	s := Study{Name: "study", Languages: 3, Metric: "macro_f1", Keep: "all"}
-	if err = yaml.Load(data, &s, yaml.WithKnownFields()); err == nil {
-		err = s.validate()
-	}
+	s, err := parse(data)
 	if err != nil {
 		return s, fmt.Errorf("%s: %s; \"tameez studies %s\" prints a sound one", nameOrFile, strings.Join(strings.Fields(err.Error()), " "), Default)
 	}
 	return s, nil
+}
+
+func parse(data []byte) (Study, error) {
+	s := Study{Name: "study", Languages: 3, Metric: "macro_f1", Keep: "all"}
+	if err := yaml.Load(data, &s, yaml.WithKnownFields()); err != nil {
+		return s, err
+	}
+	return s, s.validate()
 }
 
 func (s Study) validate() error {

@@ -124,3 +124,35 @@ func TestReadTimes(t *testing.T) {
 		}
 	}
 }
+
+func TestFoldsTestEachRowOnceAndKeepGroupsWhole(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		rows, plan, parts := drawSplit(t, false, func(r *Row) { r.Group = fmt.Sprint(r.Number / 3) })
+		k := rapid.IntRange(2, 6).Draw(t, "folds")
+		folds, err := Folds(Join(parts[:]...), threeClasses, plan, k)
+		if err != nil && len(rows) < 30*k {
+			return
+		} else if err != nil {
+			t.Fatal(err)
+		}
+		tested := map[int]int{}
+		for _, fold := range folds {
+			partOf := map[string]int{}
+			for part, set := range fold {
+				for _, row := range set.Rows {
+					if tested[row.Number] += part / 2; firstWith(partOf, row.Group, part) != part {
+						t.Fatalf("group %s is in two parts", row.Group)
+					}
+				}
+			}
+			if got := Join(fold[:]...).Len(); got != len(rows) {
+				t.Fatalf("a fold has %d of %d rows", got, len(rows))
+			}
+		}
+		for row, times := range tested {
+			if times != 1 {
+				t.Fatalf("row %d is tested %d times", row, times)
+			}
+		}
+	})
+}
