@@ -11,6 +11,8 @@ type claim struct {
 	ended atomic.Bool
 	// end is where the partition ended when it was last read, and next is the first offset not yet written.
 	end, next atomic.Int64
+	// unread is the first offset not yet polled, or zero before the first poll.
+	unread int64
 }
 
 func isStale(j *job) bool { return j.claim.ended.Load() }

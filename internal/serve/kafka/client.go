@@ -39,7 +39,7 @@ func (w *worker) options(limits batchLimits) []kgo.Opt {
 		kgo.AutoCommitMarks(), kgo.AutoCommitInterval(time.Second), kgo.AutoCommitCallback(w.committed),
 
 		kgo.ManualFlushing(), kgo.MaxBufferedRecords(2 * pollRecords), kgo.ProducerBatchMaxBytesFn(limits.of),
-		kgo.RecordPartitioner(kgo.BasicConsistentPartitioner(samePartition)),
+		kgo.RecordPartitioner(kgo.BasicConsistentPartitioner(samePartition)), kgo.UnknownTopicRetries(10),
 	}
 }
 

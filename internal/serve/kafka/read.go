@@ -55,7 +55,7 @@ func (w *worker) poll(ctx context.Context) (jobs []*job, err error) {
 	fetches.EachPartition(func(p kgo.FetchTopicPartition) {
 		if len(p.Records) > 0 {
 			claim := w.claims.of(p.Partition, p.Records[0].Offset)
-			claim.end.Store(p.HighWatermark)
+			w.follow(claim, p)
 			for _, r := range p.Records {
 				all = append(all, job{in: r, claim: claim})
 			}
@@ -75,6 +75,19 @@ func (w *worker) poll(ctx context.Context) (jobs []*job, err error) {
 		jobs[i] = &all[i]
 	}
 	return jobs, err
+}
+
+// follow notes how far a partition has been read. The client passes over expired records in silence, so it tells of them.
+func (w *worker) follow(c *claim, p kgo.FetchTopicPartition) {
+	if c.unread == 0 {
+		c.unread = w.client.CommittedOffsets()[p.Topic][p.Partition].Offset
+	}
+	if gone := min(p.LogStartOffset, p.Records[0].Offset); c.unread > 0 && gone > c.unread {
+		w.log.say(fmt.Sprintf("warning: offsets %d to %d of partition %d were deleted before they could be scored: add workers, or keep %s for longer",
+			c.unread, gone-1, p.Partition, p.Topic))
+	}
+	c.unread = p.Records[len(p.Records)-1].Offset + 1
+	c.end.Store(p.HighWatermark)
 }
 
 // skip makes one dead letter for a whole batch, in the name of its last record.

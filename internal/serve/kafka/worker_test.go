@@ -176,6 +176,20 @@ func TestOnlyANewGroupStartsAtTheNewest(t *testing.T) {
 	c.checkNumbered(10, 2, m.Hash())
 }
 
+func TestRecordsThatExpireUnreadAreToldOf(t *testing.T) {
+	c, m := fakeCluster(t, 1, 1), builtin(t)
+	c.send(numbered(0, 10, 1)...)
+	must(t, c.fake.DeleteRecords("in", 0, 5))
+	w := c.start(m, Settings{})
+	c.catchUp()
+	if must(t, w.stop()); strings.Contains(w.String(), "deleted") {
+		t.Error("a new group has missed nothing")
+	}
+	c.send(numbered(10, 20, 1)...)
+	must(t, c.fake.DeleteRecords("in", 0, 15))
+	c.start(m, Settings{}).await(t, "offsets 10 to 14 of partition 0 were deleted")
+}
+
 func TestFaultsOfSetupEndTheWorker(t *testing.T) {
 	c, m := fakeCluster(t, 1, 1), builtin(t)
 	for want, s := range map[string]Settings{
