@@ -162,3 +162,11 @@ func TestAClassThatAFoldLacks(t *testing.T) {
 		t.Errorf("labels %v, suspects %v", report.Labels, report.Suspects)
 	}
 }
+
+func TestAHistogramCountsEveryRowOnce(t *testing.T) {
+	rows := []traits{{words: 0}, {words: 2}, {words: 3}, {words: 119}, {words: 120}, {words: 5000}}
+	h := histogramOf(rows, Spread{P99: 118}, func(t traits) int { return t.words })
+	if h.Width != 3 || len(h.Counts) != 40 || h.Counts[0] != 2 || h.Counts[1] != 1 || h.Counts[39] != 1 || h.Longer != 2 {
+		t.Errorf("%+v", h)
+	}
+}

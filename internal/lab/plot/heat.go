@@ -68,9 +68,9 @@ func (p Heat) SVG(title string) []byte {
 
 func (c *canvas) cell(x, y, width, height float64, cell Cell) {
 	c.box(x+0.5, y+0.5, width-1, height-1, shade(cell.Shade))
-	look, size := centred, 1.0
-	if math.Abs(cell.Shade) > 0.7 {
-		look += ` fill="#fff"`
+	look, size := centred+` fill="#000"`, 1.0
+	if math.Abs(cell.Shade) > 0.75 {
+		look = centred + ` fill="#fff"`
 	}
 	const small = 10.5
 	if textWidth(cell.Text) > width-6 {

@@ -42,7 +42,7 @@ func (b *builder) audit(context.Context) error {
 	}
 	if len(mentions.Rows) > 0 {
 		b.plot(mentionTable.Name, "False alarms on harmless sentences", "Each sentence names a religion, caste, region or gender. "+
-			"Where the first bar is longer than the second, the name alone raises flags."+worstGroups(a.Mentions), mentions)
+			"Where the first bar is clearly longer than the second, the name alone raises flags."+worstGroups(a.Mentions), mentions)
 	}
 	if len(a.Notes) > 0 {
 		b.add(block{List: a.Notes})

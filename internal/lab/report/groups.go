@@ -10,9 +10,9 @@ import (
 	"github.com/tameez/tameez/internal/catalog"
 	"github.com/tameez/tameez/internal/lab/inspect"
 	"github.com/tameez/tameez/internal/lab/plot"
+	"github.com/tameez/tameez/internal/model"
 	"github.com/tameez/tameez/internal/model/dataset"
 	"github.com/tameez/tameez/internal/parallel"
-	"github.com/tameez/tameez/internal/text/langid"
 	"github.com/tameez/tameez/internal/workflow"
 )
 
@@ -49,7 +49,7 @@ func (b *builder) groups(ctx context.Context) error {
 	}
 	b.groupFigures("per-language", "language", source, languages)
 	if len(b.Entries) > 1 {
-		b.table(b.modelsByLanguage(ctx, languages))
+		b.table(b.modelsByLanguage(ctx, source, languages))
 	}
 	if b.Evaluation != nil && len(b.Evaluation.By) > 0 && (source != stated || slices.ContainsFunc(b.Rows.Rows, otherThanLanguage)) {
 		b.section("groups", "By "+clip(b.By, 30))
@@ -69,20 +69,23 @@ func otherThanLanguage(r *dataset.Row) bool { return r.By != r.Language }
 
 // languages divides the rows by their stated language or, if that tells none apart, by the one that they read as.
 func (b *builder) languages(ctx context.Context) (groups []group, source string, err error) {
-	const most = 10
+	const most, mostIdentified = 10, 100_000
 	members := map[string][]int{}
 	for r := range b.Rows.Comments {
 		name := cmp.Or(strings.TrimSpace(b.Rows.Comments[r].Language), "(not stated)")
 		members[name] = append(members[name], r)
 	}
 	if source = stated; len(members) < 2 {
-		source = "Languages are identified from the text, which is least sure for short comments."
-		tags, err := inspect.Identify(ctx, b.Rows.Comments, b.Threads)
+		rows := sample(b.Rows.Len(), mostIdentified)
+		source = "Languages are identified from the text, which is least sure for short comments." +
+			choose(len(rows) < b.Rows.Len(), " These figures are from a random "+dataset.Count(len(rows), "row")+".", "")
+		b.progress("identifying languages", 0, 1)
+		tags, err := inspect.Identify(ctx, model.Pick(b.Rows.Comments, rows), b.Threads)
 		if clear(members); err != nil {
 			return nil, "", err
 		}
-		for r, tag := range tags {
-			members[languageName(tag)] = append(members[languageName(tag)], r)
+		for i, tag := range tags {
+			members[languageName(tag)] = append(members[languageName(tag)], rows[i])
 		}
 	}
 	sizes := map[string]int{}
@@ -98,28 +101,6 @@ func (b *builder) languages(ctx context.Context) (groups []group, source string,
 		rest.name, rest.at = fmt.Sprintf("(%d others)", i-len(groups)+2), append(rest.at, members[name]...)
 	}
 	return groups, source, nil
-}
-
-func languageName(tag langid.Tag) string {
-	switch tag {
-	case langid.English:
-		return "English"
-	case langid.Hindi:
-		return "Hindi (Devanagari)"
-	case langid.HindiLatin:
-		return "Hindi (Latin)"
-	case langid.Tamil:
-		return "Tamil (Tamil script)"
-	case langid.TamilLatin:
-		return "Tamil (Latin)"
-	case langid.Malayalam:
-		return "Malayalam (own script)"
-	case langid.MalayalamLatin:
-		return "Malayalam (Latin)"
-	case langid.Unknown:
-		return "no words"
-	}
-	return "other (" + strings.TrimPrefix(string(tag), "und-") + ")"
 }
 
 // groupFigures shows groups, which come largest first.
@@ -155,10 +136,8 @@ func (b *builder) groupFigures(name, noun, source string, groups []group) {
 	b.addTable(t, len(groups) > 2*mostPlotted)
 }
 
-func capital(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
-
-func (b *builder) modelsByLanguage(ctx context.Context, languages []group) Table {
-	t := Table{Name: "models-per-language", Title: "Macro F1 of each model by language", Caption: "The best model overall need not be the best in every language.",
+func (b *builder) modelsByLanguage(ctx context.Context, source string, languages []group) Table {
+	t := Table{Name: "models-per-language", Title: "Macro F1 of each model by language", Caption: source + " The best model overall need not be the best in every language.",
 		Header: []string{"model"}, Rows: make([][]string, len(b.Entries))}
 	for i, e := range b.Entries {
 		t.Rows[i] = []string{e.Name}

@@ -207,3 +207,22 @@ func TestLongCommentsLeaveThePageSmall(t *testing.T) {
 		t.Errorf("%d bytes", size)
 	}
 }
+
+func TestLanguagesAreAsStatedOrElseAsIdentified(t *testing.T) {
+	p := scored(make([]float64, 26), make([]float64, 26))
+	for i := range p.Rows.Comments {
+		p.Rows.Comments[i] = model.Comment{Text: choose(i < 10, "இது ஒரு நல்ல படம்", "यह बहुत अच्छी फ़िल्म है"), Language: "ta"}
+	}
+	wantRows := func(rows ...string) {
+		t.Helper()
+		got := string(build(t, p).Files["tables/per-language.csv"])
+		if strings.Count(got, "\n") != len(rows)+1 || slices.ContainsFunc(rows, func(row string) bool { return !strings.Contains(got, "\n"+row+",") }) {
+			t.Errorf("want the rows %q in\n%s", rows, got)
+		}
+	}
+	wantRows("Hindi (Devanagari),16", "Tamil (Tamil script),10")
+	for i, language := range []string{"a", "b", "c"} {
+		p.Rows.Comments[i].Language = language
+	}
+	wantRows("ta,23", "(3 others),3")
+}

@@ -19,7 +19,7 @@ func (b *builder) training(context.Context) error {
 		name := choose(len(b.Entries) > 1, "-"+e.Name, "")
 		b.plot("loss"+name, b.of("Loss", e), "Lower is better. Where the validation loss turns up while the training loss still falls, the model has begun to learn its rows by heart.",
 			runPlot(e.History, "Loss", func(t model.Trial) (train, val float64) { return t.TrainLoss, t.ValLoss }))
-		b.plot("accuracy"+name, b.of("Accuracy", e), "Higher is better. The validation curve is what to expect on new rows; the training curve is measured on a sample of the rows that were learnt.",
+		b.plot("accuracy"+name, b.of("Accuracy", e), "Higher is better. The gap between the curves is how much better the model does on rows that it has seen.",
 			runPlot(e.History, "Accuracy", func(t model.Trial) (train, val float64) { return t.TrainAccuracy, t.ValAccuracy }))
 	}
 	if len(b.Entries) > 0 && len(b.Entries[0].History) > 1 && !isRun(b.Entries[0].History) {

@@ -10,6 +10,7 @@ import (
 	"github.com/tameez/tameez/internal/lab/plot"
 	"github.com/tameez/tameez/internal/model/dataset"
 	"github.com/tameez/tameez/internal/model/metric"
+	"github.com/tameez/tameez/internal/text/langid"
 )
 
 // figureName words one of metric.Names.
@@ -75,4 +76,28 @@ func (b *builder) of(title string, e Entry) string {
 // rows words the rows that the entries were measured on.
 func (p Page) rows() string {
 	return dataset.Count(p.Rows.Len(), strings.TrimSpace(p.Part+" row"))
+}
+
+func capital(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
+
+func languageName(tag langid.Tag) string {
+	switch tag {
+	case langid.English:
+		return "English"
+	case langid.Hindi:
+		return "Hindi (Devanagari)"
+	case langid.HindiLatin:
+		return "Hindi (Latin)"
+	case langid.Tamil:
+		return "Tamil (Tamil script)"
+	case langid.TamilLatin:
+		return "Tamil (Latin)"
+	case langid.Malayalam:
+		return "Malayalam (own script)"
+	case langid.MalayalamLatin:
+		return "Malayalam (Latin)"
+	case langid.Unknown:
+		return "no words"
+	}
+	return "other (" + strings.TrimPrefix(string(tag), "und-") + ")"
 }
