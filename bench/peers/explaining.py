@@ -5,6 +5,7 @@ import random
 import time
 from collections.abc import Callable
 from importlib.metadata import version
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -88,23 +89,32 @@ def by_lime(text: str, score: Scorer, samples: int) -> None:
     explainer.explain_instance(text, score, num_samples=samples)
 
 
-def by_shap(text: str, score: Scorer, samples: int) -> None:
-    """The algorithm that tameez has, on masks, which spares shap's slower masker of text."""
-    words = np.array(text.split())
-    explainer = shap.PermutationExplainer(
-        lambda masks: score([" ".join(words[mask > 0.5]) for mask in masks])[:, 1],
-        shap.maskers.Independent(np.zeros((1, len(words)))),
+def game(words: list[str], score: Scorer) -> Callable[[np.ndarray], np.ndarray]:
+    """Masks spare shap its slower masker of text."""
+    return lambda masks: score([" ".join(compress(words, mask)) for mask in masks.tolist()])[:, 1]
+
+
+def by_permutations(text: str, score: Scorer, samples: int) -> None:
+    none = np.zeros((1, len(text.split())))
+    shap.PermutationExplainer(game(text.split(), score), shap.maskers.Independent(none))(
+        none + 1, max_evals=samples, silent=True
     )
-    explainer(np.ones((1, len(words))), max_evals=samples, silent=True)
+
+
+def by_kernel(text: str, score: Scorer, samples: int) -> None:
+    none = np.zeros((1, len(text.split())))
+    shap.KernelExplainer(game(text.split(), score), none).shap_values(none + 1, nsamples=samples, l1_reg=False, silent=True)
 
 
 def theirs(method: str, texts: list[str], score: Scorer, samples: int) -> float:
-    explain = {"lime": by_lime, "shap": by_shap}[method]
-    explain("this warms it up", score, 20)
-    began = time.perf_counter()
-    for text in texts:
-        explain(text, each_once(score), samples)
-    return (time.perf_counter() - began) / len(texts)
+    def seconds(explain: Callable[[str, Scorer, int], None]) -> float:
+        explain("this warms it up", score, 20)
+        began = time.perf_counter()
+        for text in texts:
+            explain(text, each_once(score), samples)
+        return (time.perf_counter() - began) / len(texts)
+
+    return min(map(seconds, {"lime": [by_lime], "shap": [by_permutations, by_kernel]}[method]))
 
 
 def ours(plan: Plan, job: str, path: Path, model: Path | str, method: str, samples: int = 0) -> dict[str, float]:
@@ -155,9 +165,9 @@ def report(plan: Plan) -> None:
             checkpoint = classifier(plan.work, "minilm")
             rows += race(plan, "MiniLM", checkpoint, texts[: 2 if plan.quick else 5], networks(checkpoint), MINILM_SAMPLES)
     print(
-        f"lime {version('lime')} without feature selection, and shap {version('shap')} by permutations, on sharechat "
-        f"comments of {FEWEST_WORDS} to {MOST_WORDS} words. Every side scores a repeated sample once, and the peers' "
-        "networks get their samples sorted by length.\n"
+        f"lime {version('lime')} without feature selection, and shap {version('shap')} by the faster of permutations and "
+        f"its kernel, on sharechat comments of {FEWEST_WORDS} to {MOST_WORDS} words. Every side scores a repeated sample "
+        "once, and the peers' networks get their samples sorted by length.\n"
     )
     table(
         "Milliseconds for one explanation, on one core",

@@ -9,7 +9,7 @@ import (
 	"github.com/tameez/tameez/internal/model"
 )
 
-// A text past either limit is explained through an excerpt within them, made of whole passages.
+// A text past either limit is explained through an excerpt within them, made of whole passages. A context is cut.
 const (
 	mostWords, mostBytes       = 256, 8 << 10
 	passageWords, passageBytes = 32, 1 << 10
@@ -44,7 +44,7 @@ func (x explainer) weighExcerpt(ctx context.Context, c model.Comment, e *Explana
 		}
 		text.WriteString(c.Text[start:end])
 	}
-	c.Text = text.String()
+	c.Text, c.Context = text.String(), c.Context[:min(len(c.Context), mostBytes)]
 	scores, err := x.score(ctx, []model.Comment{c})
 	if err == nil {
 		err = x.weigh(ctx, c, &excerpt)
@@ -58,16 +58,15 @@ func (x explainer) weighExcerpt(ctx context.Context, c model.Comment, e *Explana
 			p.words[i].Weight, weighed = weighed[0].Weight, weighed[1:]
 		}
 	}
-	sharers := len(e.Words) - len(excerpt.Words)
-	if sharers == 0 { // the text was long only by its spaces
-		others, sharers = chosen, len(e.Words)
+	rest, sharers := e.Score-scores[0], len(e.Words)-len(excerpt.Words)
+	if e.Base, e.Partial = excerpt.Base, sharers > 0; !e.Partial { // only spaces or context were left out
+		e.Base += rest
 	}
 	for _, p := range others {
 		for i := range p.words {
-			p.words[i].Weight += (e.Score - scores[0]) / float64(sharers)
+			p.words[i].Weight += rest / float64(sharers)
 		}
 	}
-	e.Base, e.Partial = excerpt.Base, true
 	return nil
 }
 

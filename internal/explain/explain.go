@@ -160,7 +160,7 @@ func (x explainer) one(ctx context.Context, c model.Comment, scores []float64) (
 		e.Exact = x.Method == SHAP
 	case traces(x.model, x.Options):
 		err = x.linear(c, &e)
-	case len(e.Words) > mostWords || len(c.Text) > mostBytes:
+	case len(e.Words) > mostWords || max(len(c.Text), len(c.Context)) > mostBytes:
 		err = x.weighExcerpt(ctx, c, &e)
 	default:
 		err = x.weigh(ctx, c, &e)

@@ -82,7 +82,7 @@ func Affordable(m *catalog.Model, comments []model.Comment, o Options) (drawn []
 		if traces(m, o) {
 			variants = 8
 		}
-		if left -= len(c.Text) + variants*(min(len(c.Text), mostBytes)/2+len(c.Context)+8); left < 0 {
+		if left -= len(c.Text) + len(c.Context) + variants*(min(len(c.Text)/2+len(c.Context), mostBytes)+8); left < 0 {
 			break
 		}
 	}
