@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strconv"
+	"strings"
 	"sync/atomic"
 
 	"github.com/tameez/tameez/internal/model"
@@ -112,11 +113,11 @@ func (p *printer) print(ctx context.Context, out []byte, rows []table.Row, comme
 			out, defused = table.AppendCSV(out, cells)
 			defusedHere += defused
 		case "html":
-			heading := "row " + strconv.Itoa(row.Number)
+			cells = append(cells[:0], "row ", strconv.Itoa(row.Number))
 			for k, column := range p.kept {
-				heading += p.keptKeys[k] + row.Cells[column]
+				cells = append(cells, p.keptKeys[k], row.Cells[column])
 			}
-			out = results.(pageResults).appendHTML(out, heading, i)
+			out = results.(pageResults).appendHTML(out, strings.Join(cells, ""), i)
 		default:
 			out = appendPadded(out, strconv.Itoa(row.Number), rowWidth)
 			for _, column := range p.kept {
