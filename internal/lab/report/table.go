@@ -1,7 +1,9 @@
 package report
 
 import (
+	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/tameez/tameez/internal/screen"
 	"github.com/tameez/tameez/internal/table"
@@ -54,16 +56,19 @@ func (t Table) Markdown() string {
 			out.WriteString("| " + escape.Replace(cell) + " ")
 		}
 		if out.WriteString("|\n"); r == 0 {
-			out.WriteString("|" + alignment(grid, "---|", "---:|") + "\n")
+			out.WriteString("|" + alignment(grid, "---|", "---|", "---:|") + "\n")
 		}
 	}
 	return out.String()
 }
 
-func alignment(grid [][]string, left, right string) string {
+// alignment writes a mark for each column, by whether it holds names, sentences or figures.
+func alignment(grid [][]string, names, sentences, figures string) string {
+	const longestName = 60
 	var out strings.Builder
-	for _, figures := range numeric(grid) {
-		out.WriteString(choose(figures, right, left))
+	for i, numeric := range numeric(grid) {
+		long := slices.ContainsFunc(grid, func(row []string) bool { return utf8.RuneCountInString(row[i]) > longestName })
+		out.WriteString(choose(numeric, figures, choose(long, sentences, names)))
 	}
 	return out.String()
 }
@@ -77,7 +82,7 @@ func (t Table) latex() string {
 	grid := t.grid()
 	out.WriteString("% Needs \\usepackage{booktabs}. Indic text also needs XeLaTeX or LuaLaTeX, and a font that has it.\n\\begin{table}\n\\centering\n")
 	out.WriteString(`\caption{` + escape.Replace(screen.Safe(strings.TrimSuffix(t.Title+". "+t.Caption, ". "))) + "}\n")
-	out.WriteString(`\label{tab:` + fileName(t.Name) + "}\n" + `\begin{tabular}{` + alignment(grid, "l", "r") + "}\n\\toprule\n")
+	out.WriteString(`\label{tab:` + fileName(t.Name) + "}\n" + `\begin{tabular}{` + alignment(grid, "l", `p{0.4\linewidth}`, "r") + "}\n\\toprule\n")
 	for r, row := range grid {
 		for i, cell := range row {
 			out.WriteString(choose(i > 0, " & ", "") + escape.Replace(cell))
