@@ -26,7 +26,7 @@ import (
 
 const (
 	markup = `</title></svg><img src=x onerror="document.title='ran'"><script>document.title='ran'</script>&amp;`
-	indic  = "नमस्ते வணக்கம் നമസ്‌കാരം"
+	indic  = "नमस्ते வணக்கம் നമസ്\u200cകാരം"
 )
 
 // marked puts markup and Indic text wherever a user's text can stand.
