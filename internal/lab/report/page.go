@@ -75,10 +75,10 @@ func (p Page) Build(ctx context.Context) (Output, error) {
 	if err := b.measure(ctx); err != nil {
 		return Output{}, err
 	}
-	for _, step := range []func(context.Context) error{
-		b.results, b.groups, b.training, b.curves, b.thresholds, b.confusion, b.audit, b.data,
-		b.orWarn(b.atlas), b.orWarn(b.mistakes), b.orWarn(b.strongest),
-	} {
+	steps := []func(context.Context) error{b.results, b.groups, b.training, b.curves, b.thresholds, b.confusion, b.audit,
+		b.orWarn(b.atlas), b.orWarn(b.mistakes), b.orWarn(b.strongest)}
+	// The data comes after the models, if there are any.
+	for _, step := range slices.Insert(steps, choose(len(b.Entries) == 0, 1, len(steps)), b.data) {
 		if err := step(ctx); err != nil || ctx.Err() != nil {
 			return Output{}, cmp.Or(ctx.Err(), err)
 		}
