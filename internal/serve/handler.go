@@ -43,8 +43,9 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if len(c.Out) > 1<<10 { // net/http counts a short answer itself
 		c.Header.Set("Content-Length", strconv.Itoa(len(c.Out)))
 	}
-	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(c.Limits.SlowClient)) // a part of a batch has none
-	route.count(c.Status, time.Since(began))
+	took := time.Since(began)
+	route.count(c.Status, took)
+	_ = http.NewResponseController(w).SetWriteDeadline(began.Add(took + c.Limits.SlowClient)) // a part of a batch has none
 	w.WriteHeader(c.Status)
 	_, _ = w.Write(c.Out) // there is nobody to tell
 }

@@ -104,6 +104,7 @@ func TestBadRequestsSayWhatIsWrong(t *testing.T) {
 		{`{"comments":[{"text":"a","meta":{"likes":[]}}]}`, 400, "a value of meta"},
 		{`{"texts":["a"],"include":["all"]}`, 400, "cannot be included"},
 		{`{"texts":["a"],"explain":{"label":"joy"}}`, 400, "no score for"},
+		{`{"texts":["a"],"explain":{"method":"ig"}}`, 400, "shap and lime"},
 		{`{"texts":` + strings.Repeat("[", 40), 400, "nested deeper"},
 		{texts("a", "b", "c", "d"), 413, "3 comments"},
 		{texts(make([]string, 1001)...), 413, "1000 members"},

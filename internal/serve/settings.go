@@ -65,6 +65,9 @@ func (s *Settings) Validate() error {
 	if _, _, err := net.SplitHostPort(s.Addr); err != nil {
 		return fmt.Errorf("the address %q is not HOST:PORT, such as 127.0.0.1:8080", s.Addr)
 	}
+	if slices.ContainsFunc(s.Hosts, func(host string) bool { return strings.ContainsAny(host, ":/*") }) {
+		return errors.New("a host is a whole name with no scheme or port, such as moderation.internal")
+	}
 	if s.Drain < 0 {
 		return errors.New("drain cannot be negative")
 	}

@@ -4,6 +4,7 @@ package batch
 import (
 	"context"
 	"errors"
+	"runtime"
 	"slices"
 	"sync"
 	"time"
@@ -29,7 +30,8 @@ type Queue struct {
 	mu sync.Mutex
 	// waiting holds the jobs with comments that no step has taken, next in turn first.
 	waiting []*job
-	// current is the running step, or nil while the queue is idle.
+	working bool
+	// current is the running step, or nil.
 	current *step
 }
 
@@ -98,18 +100,38 @@ func (q *Queue) admit(j *job) error {
 	if time.Duration(ahead)*time.Duration(q.Cost()) > q.Patience {
 		return ErrFull
 	}
-	if q.waiting = append(q.waiting, j); q.current == nil {
-		q.begin()
+	if q.waiting = append(q.waiting, j); !q.working {
+		q.working = true
+		go q.work()
 	}
 	return nil
 }
 
-// begin starts the next step, if there is work for one.
-func (q *Queue) begin() {
-	if q.current = nil; len(q.waiting) == 0 {
-		return
+func (q *Queue) work() {
+	for {
+		// Callers that are ready to run go first. On busy cores a step would otherwise start before they could join it.
+		for range 3 {
+			runtime.Gosched()
+		}
+		ctx, cancel := context.WithCancel(context.Background())
+		s := q.next(cancel)
+		if s != nil {
+			q.run(ctx, s)
+		}
+		if cancel(); s == nil {
+			return
+		}
 	}
-	s, counts := &step{}, map[*job]int{}
+}
+
+// next makes up a step, or gives nil and leaves the queue idle.
+func (q *Queue) next(cancel context.CancelFunc) *step {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if q.working = len(q.waiting) > 0; !q.working {
+		return nil
+	}
+	s, counts := &step{cancel: cancel}, map[*job]int{}
 	for room := int(stepTime/time.Duration(max(q.Cost(), 1))) + 1; room > 0 && len(q.waiting) > 0; {
 		j := q.waiting[0]
 		if q.waiting[0], q.waiting = nil, q.waiting[1:]; counts[j] == 0 {
@@ -125,13 +147,11 @@ func (q *Queue) begin() {
 		s.parts[i].count = counts[p.job]
 		s.comments = append(s.comments, p.comments[p.taken-counts[p.job]:p.taken]...)
 	}
-	ctx, cancel := context.WithCancel(context.Background())
-	s.cancel, q.current = cancel, s
-	go q.run(ctx, s)
+	q.current = s
+	return s
 }
 
 func (q *Queue) run(ctx context.Context, s *step) {
-	defer s.cancel()
 	scores, together := q.Score(ctx, s.comments)
 	rows, errs := make([]model.Matrix, len(s.parts)), make([]error, len(s.parts))
 	from := 0
@@ -146,6 +166,7 @@ func (q *Queue) run(ctx context.Context, s *step) {
 	}
 	q.mu.Lock()
 	defer q.mu.Unlock()
+	q.current = nil
 	for i, p := range s.parts {
 		if p.ended {
 			continue
@@ -155,7 +176,6 @@ func (q *Queue) run(ctx context.Context, s *step) {
 			q.end(p.job, errs[i])
 		}
 	}
-	q.begin()
 }
 
 // end lets a job's caller go, and stops the running step if nobody wants it any more.
@@ -169,7 +189,7 @@ func (q *Queue) end(j *job, err error) {
 		return
 	}
 	q.waiting = slices.DeleteFunc(q.waiting, func(other *job) bool { return other == j })
-	if !slices.ContainsFunc(q.current.parts, func(p part) bool { return !p.ended }) {
+	if q.current != nil && !slices.ContainsFunc(q.current.parts, func(p part) bool { return !p.ended }) {
 		q.current.cancel()
 	}
 }

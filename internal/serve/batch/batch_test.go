@@ -3,8 +3,10 @@ package batch
 import (
 	"context"
 	"errors"
+	"runtime"
 	"slices"
 	"strconv"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -88,6 +90,27 @@ func TestAnIdleQueueStartsAtOnceAndABusyOneJoinsCallers(t *testing.T) {
 			t.Errorf("the steps were %v", f.steps)
 		}
 	})
+}
+
+func TestCallersThatArriveTogetherShareAStepOnOneCore(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	steps := 0
+	q := Queue{Patience: time.Hour, Cost: func() model.Cost { return 1 },
+		Score: func(_ context.Context, comments []model.Comment) (model.Matrix, error) {
+			steps++
+			return model.NewMatrix(len(comments), 1), nil
+		}}
+	var callers sync.WaitGroup
+	for range 32 {
+		callers.Go(func() {
+			if _, err := q.Do(t.Context(), numbered(0, 1)); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	if callers.Wait(); steps > 8 {
+		t.Errorf("32 callers took %d steps", steps)
+	}
 }
 
 func TestEachCallerGetsItsOwnRowsInOrder(t *testing.T) {

@@ -17,7 +17,7 @@ import (
 // ExplainOptions choose what to explain.
 type ExplainOptions struct {
 	Label  string         `json:"label,omitempty" doc:"One of the scores. The default is the positive class, or the strongest label that is not harmless."`
-	Method explain.Method `json:"method,omitempty" enum:"shap,lime,ig" doc:"The default is shap. Only a neural classifier has ig."`
+	Method explain.Method `json:"method,omitempty" enum:"shap,lime" doc:"The default is shap."`
 }
 
 // Details are the fields of a result that a request must ask for.
@@ -90,6 +90,9 @@ type wanted struct {
 func (r *ScoreRequest) details(c *api.Call, m *roster.Live, comments []model.Comment) (w wanted, err error) {
 	if r.Explain != nil {
 		w = wanted{explanation: true, options: explain.Options{Label: r.Explain.Label, Method: r.Explain.Method}}
+		if !slices.Contains([]explain.Method{"", explain.SHAP, explain.LIME}, r.Explain.Method) { // gradients need the memory of training
+			return w, api.Invalid(`the server's methods are shap and lime: "tameez explain" has the others`)
+		}
 		if err := explain.Check(m.Model, w.options); err != nil {
 			return w, api.Invalid(err.Error())
 		}

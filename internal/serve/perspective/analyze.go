@@ -158,6 +158,6 @@ func (a *About) parent(most int) (text string) {
 
 // detect goes by the start of a long comment.
 func (a *About) detect(c *api.Call) []string {
-	const enough = 1 << 10
+	const enough = 512
 	return []string{string(c.Models[0].Text.Normalize(a.Comment.Text[:min(len(a.Comment.Text), enough)]).Language)}
 }

@@ -55,7 +55,7 @@ func (v Verdict) Read(signal *workflow.Signal) float64 {
 func (s *seat) newLive(ctx context.Context, m *catalog.Model) (l *Live, err error) {
 	l = &Live{Model: m, Name: s.Name, Hash: m.Hash(), Languages: s.Spec.Languages, Signals: workflow.SignalsOf(m),
 		Writer: answer.New(m), Text: m.Text(), seat: s}
-	if l.Languages == nil && s.Path == catalog.BuiltinName {
+	if l.Languages == nil && m.Recipe.Name == catalog.BuiltinName && m.EarlierRows == 0 { // or a calibrated copy
 		l.Languages = []string{"en", "hi", "ta", "ml"}
 	}
 	if l.Policy, err = newPolicy(l.Signals, s.Spec.Policy); err != nil {
