@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
+	"github.com/tameez/tameez"
 	"github.com/tameez/tameez/internal/catalog"
 	"github.com/tameez/tameez/internal/model"
 	"github.com/tameez/tameez/internal/model/modeltest"
@@ -85,6 +87,25 @@ func TestNamedModelsOfEveryKind(t *testing.T) {
 	clients.Wait()
 }
 
+func TestFeatureColumns(t *testing.T) {
+	var examples []tameez.Example
+	for i := range 400 {
+		examples = append(examples, tameez.Example{Label: []string{"abusive", "clean"}[i%2],
+			Comment: tameez.Comment{Text: fmt.Sprint("w", i/2%20, " w", i/40), Meta: map[string]string{"likes": fmt.Sprint(i%2*100 + i%7)}}})
+	}
+	m, _, err := tameez.Train(t.Context(), examples, tameez.TrainOptions{FeatureColumns: []string{"likes"}, Threads: 1})
+	must(t, err)
+	dir := filepath.Join(t.TempDir(), "m")
+	must(t, m.Save(dir))
+	s := start(t, fmt.Sprintf("models: [{name: m, path: %q}]", dir))
+	s.ask(scorePath, `{"comments":[{"text":"w1","meta":{"likes":1}},{"text":"w1","meta":{"likes":"103"}},{"text":"w1","meta":{"likes":null}}]}`).has(
+		"results.0.label", `"abusive"`, "results.1.label", `"clean"`)
+	s.post(filePath, "text,likes\nw1,1\nw1,103\n").is(200).has("results.0.label", `"abusive"`, "results.1.label", `"clean"`)
+	s.post(scorePath, texts("w1")).is(400, "lacks the feature")
+	s.post(scorePath, `{"comments":[{"text":"w1","meta":{"likes":"many"}}]}`).is(400, "comment 1: ", "not a number")
+	s.ask(analyzePath, analysis("w1", toxicity, ""))
+}
+
 func TestBadRequestsSayWhatIsWrong(t *testing.T) {
 	s := start(t, "limits: {body_bytes: 10000, comment_bytes: 50, batch: 3}")
 	for _, c := range []struct {
@@ -122,7 +143,7 @@ func TestBadRequestsSayWhatIsWrong(t *testing.T) {
 func packed(text string) string {
 	var out bytes.Buffer
 	w := gzip.NewWriter(&out)
-	io.WriteString(w, text)
+	_, _ = io.WriteString(w, text) // to memory
 	w.Close()
 	return out.String()
 }
@@ -153,7 +174,8 @@ func TestFiles(t *testing.T) {
 	archive := zip.NewWriter(&swollen)
 	sheet, err := archive.Create("xl/worksheets/sheet1.xml")
 	must(t, err)
-	sheet.Write(make([]byte, 1<<20))
+	_, err = sheet.Write(make([]byte, 1<<20))
+	must(t, err)
 	must(t, archive.Close())
 	s.post(filePath, swollen.String()).is(413, "unpacked workbook")
 }

@@ -15,7 +15,7 @@ import (
 func TestSettingsThatCannotWork(t *testing.T) {
 	for yaml, says := range map[string]string{
 		"addr: ':0'":                           "needs an API key",
-		"hosts: ['a:80']": "no scheme or port",
+		"hosts: ['a:80']":                      "no scheme or port",
 		"addr: 8080":                           "not HOST:PORT",
 		"\nlimits: {bach: 3}":                  "line 2",
 		"limits: {batch: 0}":                   "limits.batch must be above zero",

@@ -135,28 +135,28 @@ func (r *ScoreRequest) comments(m *roster.Live, most int) ([]model.Comment, erro
 
 // appendResults ends an answer with the fields of a ScoreResponse. details may be nil.
 func appendResults(c *api.Call, m *roster.Live, verdicts []roster.Verdict, details []Details) error {
-	out, risk := append(append(append(c.Out, `"model":"`...), m.Hash...), `","results":[`...), m.Signals.Risk()
+	risk := m.Signals.Risk()
+	c.Out = append(append(append(c.Out, `"model":"`...), m.Hash...), `","results":[`...)
 	for i, v := range verdicts {
 		if i > 0 {
-			out = append(out, ',')
+			c.Out = append(c.Out, ',')
 		}
-		if out = m.Writer.AppendFields(append(out, '{'), v.Scores, v.Warning); risk != nil {
-			out = answer.AppendScore(append(out, `,"risk":`...), v.Read(risk), answer.Places)
+		if c.Out = m.Writer.AppendFields(append(c.Out, '{'), v.Scores, v.Warning); risk != nil {
+			c.Out = answer.AppendScore(append(c.Out, `,"risk":`...), v.Read(risk), answer.Places)
 		}
 		if v.Action != roster.Undecided {
-			out = append(append(append(out, `,"action":"`...), v.Action.String()...), '"')
+			c.Out = append(append(append(c.Out, `,"action":"`...), v.Action.String()...), '"')
 		}
 		if details == nil {
-			out = append(out, '}')
+			c.Out = append(c.Out, '}')
 			continue
 		}
-		c.Out = out
+		joint := len(c.Out)
 		if err := api.Append(c, &details[i]); err != nil {
 			return err
 		}
-		c.Out[len(out)] = ',' // in place of its opening brace
-		out = c.Out
+		c.Out[joint] = ',' // in place of its opening brace
 	}
-	c.Out = append(out, "]}"...)
+	c.Out = append(c.Out, "]}"...)
 	return nil
 }

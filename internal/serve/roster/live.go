@@ -31,7 +31,7 @@ type Live struct {
 
 	// queue is nil for a model that is fastest on each request's own goroutine.
 	queue *batch.Queue
-	*seat
+	seat  *seat
 }
 
 // Verdict is what a model and its policy make of one comment.
@@ -53,12 +53,12 @@ func (v Verdict) Read(signal *workflow.Signal) float64 {
 }
 
 func (s *seat) newLive(ctx context.Context, m *catalog.Model) (l *Live, err error) {
-	l = &Live{Model: m, Name: s.Name, Hash: m.Hash(), Languages: s.Spec.Languages, Signals: workflow.SignalsOf(m),
+	l = &Live{Model: m, Name: s.Name, Hash: m.Hash(), Languages: s.Languages, Signals: workflow.SignalsOf(m),
 		Writer: answer.New(m), Text: m.Text(), seat: s}
 	if l.Languages == nil && m.Recipe.Name == catalog.BuiltinName && m.EarlierRows == 0 { // or a calibrated copy
 		l.Languages = []string{"en", "hi", "ta", "ml"}
 	}
-	if l.Policy, err = newPolicy(l.Signals, s.Spec.Policy); err != nil {
+	if l.Policy, err = newPolicy(l.Signals, s.Policy); err != nil {
 		return nil, err
 	}
 	// A trial shows that the weights work, brings them into memory and, the second time, learns their cost.
@@ -83,7 +83,7 @@ func (l *Live) score(ctx context.Context, comments []model.Comment, threads int)
 	return l.Model.Score(ctx, comments, threads)
 }
 
-// Recover, when deferred, turns a panic into an error with its stack. It leaves out the value, which may quote a comment.
+// Recover is deferred to turn a panic into an error with its stack. It leaves out the value, which may quote a comment.
 func Recover(err *error) {
 	switch value := recover().(type) {
 	case nil:
@@ -110,7 +110,7 @@ func (l *Live) Judge(ctx context.Context, comments []model.Comment) (_ []Verdict
 		v := &verdicts[i]
 		v.Scores, v.Warning = scores.Row(i), l.Model.Warn(&comments[i])
 		v.Action = l.Policy.Decide(v.Scores, v.Warning)
-		l.tally.count(v)
+		l.seat.tally.count(v)
 	}
 	return verdicts, nil
 }
@@ -126,9 +126,9 @@ var ErrSlowExplanation = errors.New("weighing the words took too long: send fewe
 // Explain weighs words on one thread. Only half of the server's threads do so at once, which leaves the others to Judge.
 func (l *Live) Explain(ctx context.Context, comments []model.Comment, o explain.Options) ([]explain.Explanation, error) {
 	select {
-	case l.explaining <- struct{}{}:
-		defer func() { <-l.explaining }()
-	case <-time.After(l.options.Patience):
+	case l.seat.explaining <- struct{}{}:
+		defer func() { <-l.seat.explaining }()
+	case <-time.After(l.seat.options.Patience):
 		return nil, batch.ErrFull
 	case <-ctx.Done():
 		return nil, ctx.Err()
