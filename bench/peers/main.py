@@ -127,7 +127,7 @@ def run_part(name: str, plan: Plan) -> None:
 
 def main() -> None:
     plan = read_plan()
-    if {"transformers", "training", "recurrent", "vectors", "trees"} & set(plan.parts):
+    if {"transformers", "training", "recurrent", "vectors", "trees", "explaining", "maps", "serving"} & set(plan.parts):
         os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:CORES])
     processor = next(line for line in Path("/proc/cpuinfo").read_text().splitlines() if line.startswith("model name"))
     print(f"{len(os.sched_getaffinity(0))} cores of an {processor.partition(': ')[2]}.\n", flush=True)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 LINEAR_PARTS = ["quality", "scoring", "scale"]
 OTHER_PARTS = ["transformers", "precision", "training", "finetuning", "tokens", "recurrent", "vectors", "trees", "baselines"]
+OTHER_PARTS += ["explaining", "maps", "serving"]
 
 
 @dataclass

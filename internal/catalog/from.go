@@ -31,6 +31,15 @@ func (m *Model) NextRecipe(sets []string) (Recipe, error) {
 	return r, r.Validate()
 }
 
+// NextStage is NextRecipe for a model that was made by asked, whose time and precision then hold again.
+func (m *Model) NextStage(asked Recipe) (Recipe, error) {
+	r, err := m.NextRecipe(nil)
+	if r.Train.MaxTime = asked.Train.MaxTime; err == nil && asked.precision() != nil {
+		*r.precision() = *asked.precision()
+	}
+	return r, err
+}
+
 // canGoOn says why weights learnt under one recipe would not mean the same under the next.
 func canGoOn(from, next Recipe) error {
 	switch {

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // Inputs names what a recipe reads besides its rows, by content: a checkpoint, vectors, members.
@@ -21,15 +22,15 @@ func (r Recipe) Inputs(ctx context.Context, o Options) (string, error) {
 	case r.Ensemble == nil:
 		return "", nil
 	}
-	all := ""
+	var all []string
 	for _, name := range r.Ensemble.Members {
 		one, err := inputsOfMember(ctx, name, o)
 		if err != nil {
 			return "", err
 		}
-		all += one + " "
+		all = append(all, one)
 	}
-	return all, nil
+	return strings.Join(all, " "), nil
 }
 
 func inputsOfMember(ctx context.Context, name string, o Options) (string, error) {

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tameez/tameez/internal/catalog"
+	"github.com/tameez/tameez/internal/model/metric"
 	"github.com/tameez/tameez/internal/screen"
 	"github.com/tameez/tameez/internal/workflow"
 )
@@ -69,8 +70,8 @@ func (a *app) printSettings(format string, settings []workflow.Setting) error {
 	}
 	t := screen.Table{{"label", "threshold", "precision", "recall", "95% interval", "false alarms", "95% interval", "flagged"}}
 	for _, s := range settings {
-		t.Add(s.Label, threshold(s.Threshold.Threshold), percent(s.Precision), percent(s.Recall), between(s.RecallInterval, percent),
-			percent(s.FalseAlarms), between(s.FalseAlarmInterval, percent), percent(s.Flagged))
+		t.Add(s.Label, threshold(s.Threshold.Threshold), s.Precision.Percent(), s.Recall.Percent(), between(s.RecallInterval, metric.Figure.Percent),
+			s.FalseAlarms.Percent(), between(s.FalseAlarmInterval, metric.Figure.Percent), s.Flagged.Percent())
 	}
 	_, err := fmt.Fprint(a.stdout, t)
 	return err

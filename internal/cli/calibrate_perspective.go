@@ -55,7 +55,7 @@ func (a *app) fitPerspective(ctx context.Context, f *measureFlags, files, asked 
 	}
 	t := screen.Table{{"attribute", "from", "threshold", "flagged before", "flagged now", "old flags kept"}}
 	for _, c := range carried {
-		t.Add(c.Attribute, c.Label, threshold(c.Threshold), percent(c.Before), percent(c.After), percent(c.Kept))
+		t.Add(c.Attribute, c.Label, threshold(c.Threshold), c.Before.Percent(), c.After.Percent(), c.Kept.Percent())
 	}
 	_, err = fmt.Fprint(a.stdout, t)
 	return err

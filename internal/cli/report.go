@@ -58,15 +58,13 @@ func (a *app) printReport(format, noun string, task model.Task, r workflow.Repor
 	return err
 }
 
-var metricWords = strings.NewReplacer("_", " ", "f1", "F1", "auc", "AUC", "ece", "calibration error")
-
 func overallTable(r workflow.Report) screen.Table {
 	t := screen.Table{{"", "model", "95% interval", fmt.Sprintf("always %q", r.Baseline.Answer)}}
 	if r.Unseen != nil {
 		t[0] = append(t[0], fmt.Sprintf("%s not trained on", dataset.Thousands(r.Unseen.Rows)))
 	}
 	for i, name := range metric.Names {
-		row := []string{metricWords.Replace(name), r.Figures.Figures()[i].String(), interval(r.Intervals[name]), r.Baseline.Figures()[i].String()}
+		row := []string{metric.Title(name), r.Figures.Figures()[i].String(), r.Intervals[name].String(), r.Baseline.Figures()[i].String()}
 		if r.Unseen != nil {
 			row = append(row, r.Unseen.Figures()[i].String())
 		}
@@ -79,7 +77,7 @@ func labelTable(task model.Task, r workflow.Report) screen.Table {
 	t := screen.Table{{"label", "rows", "precision", "recall", "F1", "95% interval", "AUC"}}
 	for _, name := range task.Labels {
 		if l, measured := r.Labels[name]; measured {
-			t.Add(name, dataset.Thousands(l.Support), l.Precision.String(), l.Recall.String(), l.F1.String(), interval(l.Intervals["f1"]), l.AUC.String())
+			t.Add(name, dataset.Thousands(l.Support), l.Precision.String(), l.Recall.String(), l.F1.String(), l.Intervals["f1"].String(), l.AUC.String())
 		}
 	}
 	return t
@@ -118,7 +116,7 @@ func thresholdTable(r workflow.Report) screen.Table {
 		if row.InUse {
 			mark = "in use"
 		}
-		t.Add(label, threshold(row.Threshold), percent(row.Precision), percent(row.Recall), percent(row.FalseAlarms), percent(row.Flagged), mark)
+		t.Add(label, threshold(row.Threshold), row.Precision.Percent(), row.Recall.Percent(), row.FalseAlarms.Percent(), row.Flagged.Percent(), mark)
 	}
 	return t
 }
@@ -128,13 +126,13 @@ func groupTable(r workflow.Report) screen.Table {
 	for _, value := range slices.Sorted(maps.Keys(r.By)) {
 		g := r.By[value]
 		t.Add(cmp.Or(value, "(blank)"), dataset.Thousands(g.Rows), g.Accuracy.String(), g.Precision.String(), g.Recall.String(),
-			g.MacroF1.String(), interval(g.Intervals["macro_f1"]), g.AUC.String())
+			g.MacroF1.String(), g.Intervals["macro_f1"].String(), g.AUC.String())
 	}
 	return t
 }
 
 func auditCells(l audit.Line) []string {
-	return []string{l.Name, dataset.Thousands(l.Rows), dataset.Thousands(l.Flagged), percent(l.Share), between(l.Interval, percent)}
+	return []string{l.Name, dataset.Thousands(l.Rows), dataset.Thousands(l.Flagged), l.Share.Percent(), between(l.Interval, metric.Figure.Percent)}
 }
 
 func survivalTable(r *audit.Report) screen.Table {
@@ -150,32 +148,23 @@ func mentionTable(m audit.Mentions) screen.Table {
 	t := screen.Table{{"harmless, naming a group", "sentences", "flagged", "share", "95% interval", "neutral subject"}}
 	for _, c := range slices.Concat([]audit.Comparison{m.All}, m.Kinds, m.Languages) {
 		if c.Rows > 0 {
-			t.Add(append(auditCells(c.Line), percent(c.Control.Share))...)
+			t.Add(append(auditCells(c.Line), c.Control.Share.Percent())...)
 		}
 	}
 	for _, group := range m.Groups[:min(worst, len(m.Groups))] {
 		if group.Share > m.All.Control.Share {
 			group.Name = "worst: " + group.Name
-			t.Add(append(auditCells(group), percent(m.All.Control.Share))...)
+			t.Add(append(auditCells(group), m.All.Control.Share.Percent())...)
 		}
 	}
 	return t
 }
-
-func interval(i metric.Interval) string { return between(i, metric.Figure.String) }
 
 func between(i metric.Interval, write func(metric.Figure) string) string {
 	if !i[0].Defined() {
 		return ""
 	}
 	return write(i[0]) + " to " + write(i[1])
-}
-
-func percent(f metric.Figure) string {
-	if !f.Defined() {
-		return f.String()
-	}
-	return fmt.Sprintf("%.1f%%", 100*float64(f))
 }
 
 func threshold(t float64) string { return strconv.FormatFloat(t, 'f', exactPlaces, 64) }

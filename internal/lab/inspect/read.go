@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -43,6 +44,21 @@ func (s *subject) read(ctx context.Context, text *normalize.Normalizer) vocabula
 		s.job.Report("reading", done, len(s.rows))
 	})
 	return all
+}
+
+// NotStated is the language of a row that leaves it blank.
+const NotStated = "(not stated)"
+
+// StatedLanguages gives each comment's own, in lower case. It is nil if that tells none of them apart.
+func StatedLanguages(comments []model.Comment) []string {
+	names := make([]string, len(comments))
+	for i := range comments {
+		names[i] = cmp.Or(strings.ToLower(strings.TrimSpace(comments[i].Language)), NotStated)
+	}
+	if !slices.ContainsFunc(names, func(name string) bool { return name != names[0] }) {
+		return nil
+	}
+	return names
 }
 
 // Identify gives the language that each comment reads as.

@@ -30,11 +30,11 @@ func (b *builder) audit(context.Context) error {
 		if c.Rows > 0 {
 			mentions.Rows = append(mentions.Rows, c.Name)
 			mentions.Series[0].Bars, mentions.Series[1].Bars = append(mentions.Series[0].Bars, auditBar(c.Line)), append(mentions.Series[1].Bars, auditBar(c.Control))
-			mentionTable.Rows = append(mentionTable.Rows, append(auditCells(c.Line), percent(c.Control.Share)))
+			mentionTable.Rows = append(mentionTable.Rows, append(auditCells(c.Line), c.Control.Share.Percent()))
 		}
 	}
 	for _, group := range a.Mentions.Groups {
-		mentionTable.Rows = append(mentionTable.Rows, append(auditCells(group), percent(a.Mentions.All.Control.Share)))
+		mentionTable.Rows = append(mentionTable.Rows, append(auditCells(group), a.Mentions.All.Control.Share.Percent()))
 	}
 	if len(survival.Rows) > 0 {
 		b.plot(survivalTable.Name, "Flags that survive a disguise", "Comments that were rightly flagged are respelt or put in another script, and scored again. "+
@@ -59,7 +59,7 @@ func worstGroups(m audit.Mentions) string {
 	var worst []string
 	for _, group := range first(m.Groups, 3) {
 		if group.Share > m.All.Control.Share {
-			worst = append(worst, group.Name+" ("+percent(group.Share)+")")
+			worst = append(worst, group.Name+" ("+group.Share.Percent()+")")
 		}
 	}
 	return choose(worst == nil, "", " Most often flagged: "+strings.Join(worst, ", ")+".")
@@ -67,10 +67,10 @@ func worstGroups(m audit.Mentions) string {
 
 func auditBar(l audit.Line) plot.Bar {
 	b := bar(l.Share, l.Interval)
-	b.Text = percent(l.Share)
+	b.Text = l.Share.Percent()
 	return b
 }
 
 func auditCells(l audit.Line) []string {
-	return []string{l.Name, dataset.Thousands(l.Rows), dataset.Thousands(l.Flagged), percent(l.Share), percent(l.Interval[0]) + " to " + percent(l.Interval[1])}
+	return []string{l.Name, dataset.Thousands(l.Rows), dataset.Thousands(l.Flagged), l.Share.Percent(), l.Interval[0].Percent() + " to " + l.Interval[1].Percent()}
 }

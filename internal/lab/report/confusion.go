@@ -64,7 +64,7 @@ func (b *builder) confusionPlot(counts [][]int, shown []int, columns []string) p
 				}
 			}
 			part := share(row[column], whole)
-			cells = append(cells, plot.Cell{Shade: float64(part), Text: dataset.Thousands(row[column]), Note: percent(part)})
+			cells = append(cells, plot.Cell{Shade: float64(part), Text: dataset.Thousands(row[column]), Note: part.Percent()})
 		}
 		p.Cells = append(p.Cells, cells)
 	}

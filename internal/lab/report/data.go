@@ -30,10 +30,10 @@ func (b *builder) data(context.Context) error {
 	b.sharesPlot("stated-languages", "Languages, as stated", "What the language column says.", d.Languages.Stated, d.Rows)
 	identified := map[string]int{}
 	for tag, rows := range d.Languages.Identified {
-		identified[languageName(langid.Tag(tag))] = rows
+		identified[langid.Tag(tag).Name()] = rows
 	}
 	b.sharesPlot("identified-languages", "Languages, as identified", fmt.Sprintf("What each text reads as. %s of the rows mix languages.",
-		percent(share(d.Languages.Mixed, d.Rows))), identified, d.Rows)
+		share(d.Languages.Mixed, d.Rows).Percent()), identified, d.Rows)
 	b.noisePlot(d)
 	b.lengths(d)
 	b.correlations(d)
@@ -49,7 +49,7 @@ func (b *builder) sourceTable(d *inspect.Report) {
 	for _, s := range d.Sources {
 		row := []string{s.File, dataset.Thousands(s.Rows), dataset.Thousands(s.Lengths.Words.P50)}
 		for _, label := range labels {
-			row = append(row, percent(share(s.Labels[label], s.Rows)))
+			row = append(row, share(s.Labels[label], s.Rows).Percent())
 		}
 		t.Rows = append(t.Rows, row)
 	}
@@ -59,7 +59,7 @@ func (b *builder) sourceTable(d *inspect.Report) {
 }
 
 func shareBar(part, whole int) plot.Bar {
-	return plot.Bar{Value: float64(share(part, whole)), Text: fmt.Sprintf("%s (%s)", dataset.Thousands(part), percent(share(part, whole)))}
+	return plot.Bar{Value: float64(share(part, whole)), Text: fmt.Sprintf("%s (%s)", dataset.Thousands(part), share(part, whole).Percent())}
 }
 
 func (b *builder) sharesPlot(name, title, caption string, counts map[string]int, whole int) {

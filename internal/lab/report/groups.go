@@ -12,7 +12,7 @@ import (
 	"github.com/tameez/tameez/internal/lab/plot"
 	"github.com/tameez/tameez/internal/model"
 	"github.com/tameez/tameez/internal/model/dataset"
-	"github.com/tameez/tameez/internal/parallel"
+	"github.com/tameez/tameez/internal/model/metric"
 	"github.com/tameez/tameez/internal/workflow"
 )
 
@@ -48,9 +48,6 @@ func (b *builder) groups(ctx context.Context) error {
 		}
 	}
 	b.groupFigures("per-language", "language", source, languages)
-	if len(b.Entries) > 1 {
-		b.table(b.modelsByLanguage(ctx, source, languages))
-	}
 	if b.Evaluation != nil && len(b.Evaluation.By) > 0 && (source != stated || slices.ContainsFunc(b.Rows.Rows, otherThanLanguage)) {
 		b.section("groups", "By "+clip(b.By, 30))
 		sizes, values := map[string]int{}, []group{}
@@ -71,21 +68,20 @@ func otherThanLanguage(r *dataset.Row) bool { return r.By != r.Language }
 func (b *builder) languages(ctx context.Context) (groups []group, source string, err error) {
 	const most, mostIdentified = 10, 100_000
 	members := map[string][]int{}
-	for r := range b.Rows.Comments {
-		name := cmp.Or(strings.TrimSpace(b.Rows.Comments[r].Language), "(not stated)")
+	for r, name := range inspect.StatedLanguages(b.Rows.Comments) {
 		members[name] = append(members[name], r)
 	}
-	if source = stated; len(members) < 2 {
+	if source = stated; len(members) == 0 {
 		rows := sample(b.Rows.Len(), mostIdentified)
 		source = "Languages are identified from the text, which is least sure for short comments." +
 			choose(len(rows) < b.Rows.Len(), " These figures are from a random "+dataset.Count(len(rows), "row")+".", "")
 		b.progress("identifying languages", 0, 1)
 		tags, err := inspect.Identify(ctx, model.Pick(b.Rows.Comments, rows), b.Threads)
-		if clear(members); err != nil {
+		if err != nil {
 			return nil, "", err
 		}
 		for i, tag := range tags {
-			members[languageName(tag)] = append(members[languageName(tag)], rows[i])
+			members[tag.Name()] = append(members[tag.Name()], rows[i])
 		}
 	}
 	sizes := map[string]int{}
@@ -112,44 +108,26 @@ func (b *builder) groupFigures(name, noun, source string, groups []group) {
 		{"macro_f1", "Macro F1 counts each label alike, however rare."},
 		{"accuracy", "Accuracy is high wherever one label prevails, so read it beside macro F1."},
 	} {
-		p := plot.Bars{X: unit(capital(figureName(figure.name))), Series: make([]plot.Series, 1)}
+		p := plot.Bars{X: unit(capital(metric.Title(figure.name))), Series: make([]plot.Series, 1)}
 		for _, g := range plotted {
-			p.Rows, p.Series[0].Bars = append(p.Rows, g.name), append(p.Series[0].Bars, bar(figureOf(g.Summary, figure.name), g.Intervals[figure.name]))
+			p.Rows, p.Series[0].Bars = append(p.Rows, g.name), append(p.Series[0].Bars, bar(g.Summary.Of(figure.name), g.Intervals[figure.name]))
 		}
 		if len(plotted) > 1 {
-			b.plot(name+"-"+figureName(figure.name), b.of(p.X.Label+" by "+noun, best),
+			b.plot(name+"-"+metric.Title(figure.name), b.of(p.X.Label+" by "+noun, best),
 				figure.reading+" A whisker is a 95% interval."+only(len(plotted), len(groups), "largest"), p)
 		}
 	}
 	t := Table{Name: name, Title: b.of("Figures by "+noun, best), Caption: strings.TrimSpace(source + " Figures on a few rows say little."), Header: []string{noun, "rows"}}
 	for _, figure := range sevenMetrics {
-		t.Header = append(t.Header, figureName(figure))
+		t.Header = append(t.Header, metric.Title(figure))
 	}
 	t.Header = append(t.Header, "macro F1", "95% interval")
 	for _, g := range groups {
 		row := []string{g.name, dataset.Thousands(g.Rows)}
 		for _, figure := range sevenMetrics {
-			row = append(row, figureOf(g.Summary, figure).String())
+			row = append(row, g.Summary.Of(figure).String())
 		}
-		t.Rows = append(t.Rows, append(row, g.MacroF1.String(), choose(g.Rows < fewestInGroup, "-", interval(g.Intervals["macro_f1"]))))
+		t.Rows = append(t.Rows, append(row, g.MacroF1.String(), choose(g.Rows < fewestInGroup, "-", g.Intervals["macro_f1"].String())))
 	}
 	b.addTable(t, len(groups) > 2*mostPlotted)
-}
-
-func (b *builder) modelsByLanguage(ctx context.Context, source string, languages []group) Table {
-	t := Table{Name: "models-per-language", Title: "Macro F1 of each model by language", Caption: source + " The best model overall need not be the best in every language.",
-		Header: []string{"model"}, Rows: make([][]string, len(b.Entries))}
-	for i, e := range b.Entries {
-		t.Rows[i] = []string{e.Name}
-	}
-	for _, g := range languages {
-		t.Header = append(t.Header, g.name)
-		targets := b.Rows.Targets.Select(g.at)
-		parallel.For(b.Threads, len(b.Entries), 1, func(i, _ int) {
-			if e := b.Entries[i]; ctx.Err() == nil {
-				t.Rows[i] = append(t.Rows[i], b.sheet(e.Decision, e.Scores.Select(g.at), targets).Summary().MacroF1.String())
-			}
-		})
-	}
-	return t
 }

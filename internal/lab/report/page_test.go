@@ -135,8 +135,8 @@ func TestOfManyEntriesOnlyTheBestAreDrawn(t *testing.T) {
 	if roc := string(out.Files["plots/roc.svg"]); strings.Count(roc, "(AUC 0.750)") != mostDrawn || !bytes.Contains(out.HTML, []byte("Only the 5 best models are shown, of 40.")) {
 		t.Errorf("the page should draw five curves, and say so: %s", roc)
 	}
-	if lines := bytes.Count(out.Files["tables/models-per-language.csv"], []byte(",0.500\n")); lines != 40 || string(out.Files["tables/labels.csv"]) != "own\n" {
-		t.Errorf("%d models have figures by language, and the page's own table is %q", lines, out.Files["tables/labels.csv"])
+	if own := string(out.Files["tables/labels.csv"]); own != "own\n" {
+		t.Errorf("the page's own table is %q", own)
 	}
 }
 

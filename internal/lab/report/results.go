@@ -59,7 +59,7 @@ func (b *builder) figuresTable(m measured) Table {
 		}
 	}
 	for i, name := range metric.Names {
-		row := []string{figureName(name), m.summary.Figures()[i].String(), interval(m.Intervals[name])}
+		row := []string{metric.Title(name), m.summary.Figures()[i].String(), m.Intervals[name].String()}
 		for _, other := range others {
 			row = append(row, other.Figures()[i].String())
 		}
@@ -71,12 +71,12 @@ func (b *builder) figuresTable(m measured) Table {
 func (b *builder) metricsPlot() {
 	p := plot.Bars{X: unit("Value on " + b.rows())}
 	for _, name := range sevenMetrics {
-		p.Rows = append(p.Rows, figureName(name))
+		p.Rows = append(p.Rows, metric.Title(name))
 	}
 	for _, m := range b.drawn {
 		series := plot.Series{Name: m.Name}
 		for _, name := range sevenMetrics {
-			series.Bars = append(series.Bars, bar(figureOf(m.summary, name), m.Intervals[name]))
+			series.Bars = append(series.Bars, bar(m.summary.Of(name), m.Intervals[name]))
 		}
 		p.Series = append(p.Series, series)
 	}
@@ -94,7 +94,7 @@ func (b *builder) labelFigures(e Entry, labels map[string]metric.Label) {
 			continue
 		}
 		t.Rows = append(t.Rows, []string{name, dataset.Thousands(l.Support), l.Precision.String(), l.Recall.String(), l.Specificity.String(),
-			l.F1.String(), interval(l.Intervals["f1"]), l.AUC.String()})
+			l.F1.String(), l.Intervals["f1"].String(), l.AUC.String()})
 		if len(p.Rows) == mostPlotted {
 			continue
 		}

@@ -18,10 +18,10 @@ func OfEvaluation(title, name, part string, e workflow.Evaluation) Page {
 		p.Warnings = append([]string{"these figures are from the rows that settings were chosen on, so they flatter the model"}, p.Warnings...)
 	}
 	p.Verdict = []string{fmt.Sprintf("On %s, the model reaches macro F1 %v (95%% interval %s) and accuracy %v. Always answering %s would reach %v and %v.",
-		p.rows(), r.MacroF1, interval(r.Intervals["macro_f1"]), r.Accuracy, quoted(r.Baseline.Answer), r.Baseline.MacroF1, r.Baseline.Accuracy)}
+		p.rows(), r.MacroF1, r.Intervals["macro_f1"].String(), r.Accuracy, quoted(r.Baseline.Answer), r.Baseline.MacroF1, r.Baseline.Accuracy)}
 	if l := r.Labels[r.Positive]; m.Kind == model.TwoClasses && l.Support > 0 && l.Predicted > 0 && l.Support < r.Rows {
 		p.Verdict = append(p.Verdict, fmt.Sprintf("It finds %s of the comments that are %s, and wrongly flags %s of the others. Of its flags, %s are right.",
-			percent(l.Recall), quoted(r.Positive), percent(1-l.Specificity), percent(l.Precision)))
+			l.Recall.Percent(), quoted(r.Positive), (1 - l.Specificity).Percent(), l.Precision.Percent()))
 	}
 	if r.Prevalence != 0 {
 		p.Verdict = append(p.Verdict, fmt.Sprintf("Scores and figures are restated for traffic of which %s is positive. "+
@@ -43,7 +43,7 @@ func OfData(title string, d inspect.Report) Page {
 	verdict := fmt.Sprintf("The data has %s, with a median length of %s.", dataset.Count(d.Rows, "row"), dataset.Count(d.Lengths.Words.P50, "word"))
 	if labels := dataset.Commonest(d.Labels); len(labels) > 0 {
 		verdict += fmt.Sprintf(" Of its %s, the commonest is %s, on %s of the labelled rows.", dataset.Count(len(labels), "label"),
-			quoted(labels[0]), percent(share(d.Labels[labels[0]], d.Rows-d.SetAside)))
+			quoted(labels[0]), share(d.Labels[labels[0]], d.Rows-d.SetAside).Percent())
 	}
 	if d.SetAside > 0 {
 		verdict += fmt.Sprintf(" Training would set aside %s for a blank, stray or dropped label.", dataset.Count(d.SetAside, "row"))

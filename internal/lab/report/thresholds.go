@@ -36,8 +36,8 @@ func (b *builder) thresholds(context.Context) error {
 		t := Table{Name: "thresholds", Title: "What each threshold would do", Caption: "False alarms are a share of the harmless rows, and flagged a share of all rows.",
 			Header: []string{"flag", "threshold", "precision", "recall", "false alarms", "flagged", "in use"}}
 		for _, row := range b.Evaluation.Thresholds {
-			t.Rows = append(t.Rows, []string{row.Label, fmt.Sprintf("%.4f", row.Threshold), percent(row.Precision), percent(row.Recall),
-				percent(row.FalseAlarms), percent(row.Flagged), choose(row.InUse, "yes", "")})
+			t.Rows = append(t.Rows, []string{row.Label, fmt.Sprintf("%.4f", row.Threshold), row.Precision.Percent(), row.Recall.Percent(),
+				row.FalseAlarms.Percent(), row.Flagged.Percent(), choose(row.InUse, "yes", "")})
 		}
 		if !slices.ContainsFunc(b.Evaluation.Thresholds, func(row workflow.Threshold) bool { return row.InUse }) {
 			t.Caption += " None is in use: the model answers with the class that stands highest against its own threshold."

@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/clipperhouse/displaywidth"
@@ -10,31 +9,7 @@ import (
 	"github.com/tameez/tameez/internal/lab/plot"
 	"github.com/tameez/tameez/internal/model/dataset"
 	"github.com/tameez/tameez/internal/model/metric"
-	"github.com/tameez/tameez/internal/text/langid"
 )
-
-// figureName words one of metric.Names.
-func figureName(name string) string {
-	return strings.NewReplacer("_", " ", "f1", "F1", "auc", "AUC", "ece", "calibration error").Replace(name)
-}
-
-func figureOf(s metric.Summary, name string) metric.Figure {
-	return s.Figures()[slices.Index(metric.Names, name)]
-}
-
-func interval(i metric.Interval) string {
-	if !i[0].Defined() || i == (metric.Interval{}) {
-		return "-"
-	}
-	return i[0].String() + " to " + i[1].String()
-}
-
-func percent(f metric.Figure) string {
-	if !f.Defined() {
-		return f.String()
-	}
-	return fmt.Sprintf("%.1f%%", 100*float64(f))
-}
 
 func share(part, whole int) metric.Figure { return metric.Figure(float64(part) / float64(whole)) }
 
@@ -79,25 +54,3 @@ func (p Page) rows() string {
 }
 
 func capital(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
-
-func languageName(tag langid.Tag) string {
-	switch tag {
-	case langid.English:
-		return "English"
-	case langid.Hindi:
-		return "Hindi (Devanagari)"
-	case langid.HindiLatin:
-		return "Hindi (Latin)"
-	case langid.Tamil:
-		return "Tamil (Tamil script)"
-	case langid.TamilLatin:
-		return "Tamil (Latin)"
-	case langid.Malayalam:
-		return "Malayalam (own script)"
-	case langid.MalayalamLatin:
-		return "Malayalam (Latin)"
-	case langid.Unknown:
-		return "no words"
-	}
-	return "other (" + strings.TrimPrefix(string(tag), "und-") + ")"
-}

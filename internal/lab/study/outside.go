@@ -2,17 +2,12 @@ package study
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/tameez/tameez/internal/catalog"
 	"github.com/tameez/tameez/internal/model"
 	"github.com/tameez/tameez/internal/model/dataset"
-	"github.com/tameez/tameez/internal/table"
 	"github.com/tameez/tameez/internal/train"
 	"github.com/tameez/tameez/internal/workflow"
 )
@@ -21,52 +16,50 @@ import (
 type Outside struct{ Name, Path, Encoding string }
 
 // admitOutsiders comes first, so that a file that will not do is refused before any training.
-func (s *session) admitOutsiders(ctx context.Context) error {
+func (s *session) admitOutsiders(ctx context.Context) (given []catalog.Member, err error) {
 	for _, o := range s.Outside {
 		e, err := s.readScores(o)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		s.entries = append(s.entries, e)
 	}
 	for _, name := range s.Models {
-		e, err := s.scoreGiven(ctx, name)
+		member, err := s.Train.OpenMember(ctx, name, s.task)
 		if err != nil {
-			return err
+			return nil, err
+		} else if member.ContextColumn != "" && s.Train.Data.ContextColumn == "" {
+			return nil, fmt.Errorf("%s reads each comment with its context, and these rows have none: give --context-column", name)
 		}
-		s.entries = append(s.entries, e)
+		given = append(given, member)
 	}
-	return nil
+	return given, nil
 }
 
 // scoreGiven measures a model that was trained elsewhere, with the thresholds that it has.
-func (s *session) scoreGiven(ctx context.Context, name string) (*entry, error) {
-	member, err := s.Train.OpenMember(ctx, name, s.task)
-	if err != nil {
-		return nil, err
-	}
-	e := &entry{run: &run{name: s.names.take(joinName(member.Name))}, given: name}
-	s.Train.Note(e.name + ": scoring as it is")
-	for i, in := range s.rounds {
-		if i > 0 && in.digest == s.rounds[0].digest {
-			e.records = append(e.records, e.records[0])
-			continue
-		}
-		made := record{History: member.History, Bytes: sizeOf(name)}
-		if err := s.score(ctx, member.Model, in, &made); err != nil {
-			return nil, fmt.Errorf("%s: %w", name, err)
+func (s *session) scoreGiven(ctx context.Context, name string, member catalog.Member) error {
+	e, hash := &entry{run: &run{name: s.names.take(joinName(member.Name))}, given: name}, member.Hash()
+	s.Train.Note(e.name + ": taken as it is")
+	for _, in := range s.rounds {
+		key := checksum([]byte(hash + in.digest))
+		made, found := recall[record](s.folder, key)
+		if !found {
+			if err := s.score(ctx, member.Model, in, &made); err != nil {
+				return err
+			} else if err := remember(s.folder, key, made); err != nil {
+				return err
+			}
 		}
 		for part := valPart; part <= in.reported(); part++ {
 			o := member.Opinion(made.Scores[part])
 			made.Scores[part], made.Decision = o.Scores, o.Decision
 		}
+		made.History, made.Bytes = member.History, sizeOf(name)
 		e.records = append(e.records, made)
 		s.checkLeak(e, member, in)
 	}
-	if member.ContextColumn != "" && s.Train.Data.ContextColumn == "" {
-		s.warn(e.name, e.name+" reads each comment with its context, and these rows have none: give --context-column")
-	}
-	return e, nil
+	s.entries = append(s.entries, e)
+	return nil
 }
 
 // checkLeak bars a model that was trained on rows which the study holds out. A repeat of one of the study's own training rows is no edge.
@@ -104,112 +97,4 @@ func (s *session) readScores(o Outside) (*entry, error) {
 		e.records = append(e.records, made)
 	}
 	return e, nil
-}
-
-// scoreSheet is another tool's scores, by each comment's key or else by its text.
-type scoreSheet struct {
-	name   string
-	byKey  bool
-	scores map[string][]float64
-}
-
-func readSheet(o Outside, task model.Task) (sheet scoreSheet, err error) {
-	options := table.Options{Encoding: o.Encoding, Want: table.Want{Text: []string{keyColumn}}}
-	r, err := table.Open(o.Path, options)
-	if sheet.byKey = err == nil; !sheet.byKey {
-		options.Want.Text = nil
-		if r, err = table.Open(o.Path, options); err != nil {
-			return sheet, fmt.Errorf("%w; a file of scores needs the column %s of the study's splits, or the text", err, keyColumn)
-		}
-	}
-	defer r.Close()
-	sheet.name, sheet.scores = r.Name(), map[string][]float64{}
-	columns, reversed, err := scoreColumns(r.Columns(), task)
-	if err != nil {
-		return sheet, fmt.Errorf("%s: %w", sheet.name, err)
-	}
-	for {
-		row, err := r.Read()
-		if errors.Is(err, io.EOF) {
-			return sheet, nil
-		} else if err != nil {
-			return sheet, err
-		}
-		scores := make([]float64, len(columns))
-		for i, column := range columns {
-			if scores[i], err = strconv.ParseFloat(strings.TrimSpace(row.Cells[column]), 64); err != nil || !(scores[i] >= 0 && scores[i] <= 1) {
-				return sheet, fmt.Errorf("%s, row %d: column %q must hold a probability from 0 to 1, such as 0.83", sheet.name, row.Number, r.Columns()[column])
-			} else if reversed {
-				scores[i] = 1 - scores[i]
-			}
-		}
-		if err := sheet.add(row.Cells[r.Layout().Text], scores); err != nil {
-			return sheet, fmt.Errorf("%s, row %d: %w", sheet.name, row.Number, err)
-		}
-	}
-}
-
-func (s scoreSheet) nameOf(cell string) string {
-	if s.byKey {
-		return strings.TrimSpace(cell)
-	}
-	return strings.Join(strings.Fields(strings.TrimPrefix(cell, "'")), " ") // as a spreadsheet leaves it
-}
-
-func (s scoreSheet) add(cell string, scores []float64) error {
-	const rounding = 0.02
-	name := s.nameOf(cell)
-	if earlier, met := s.scores[name]; !met {
-		s.scores[name] = scores
-	} else if !slices.EqualFunc(earlier, scores, func(a, b float64) bool { return max(a-b, b-a) <= rounding }) {
-		return fmt.Errorf("an earlier row has other scores for this comment: give each comment once, under the column %s of the study's splits", keyColumn)
-	}
-	return nil
-}
-
-// scoreColumns finds the column of each output. Of two classes, that of the second will do reversed.
-func scoreColumns(header []string, task model.Task) (columns []int, reversed bool, err error) {
-	find := func(names ...string) int {
-		for _, name := range names {
-			for _, form := range []string{"score_" + name, "scores." + name, "tameez_" + name, name} {
-				if at := slices.IndexFunc(header, func(column string) bool { return strings.EqualFold(strings.TrimSpace(column), form) }); at >= 0 {
-					return at
-				}
-			}
-		}
-		return -1
-	}
-	for _, output := range task.Outputs() {
-		columns = append(columns, find(output))
-	}
-	if task.Kind == model.TwoClasses && columns[0] < 0 {
-		if columns[0] = find("score"); columns[0] < 0 {
-			columns[0], reversed = find(task.Labels[1]), true
-		}
-	}
-	if at := slices.Index(columns, -1); at >= 0 {
-		return nil, false, fmt.Errorf("it needs a column %q, with the probability of that label", "score_"+task.Outputs()[at])
-	}
-	return columns, reversed, nil
-}
-
-// lookUp wants a score for every row, as figures on fewer could not be compared.
-func (s scoreSheet) lookUp(set dataset.Set, part string) (model.Matrix, error) {
-	scores := model.Matrix{Columns: set.Targets.Columns}
-	var missing []*dataset.Row
-	for _, row := range set.Rows {
-		name := row.Text
-		if s.byKey {
-			name = keyOfComment(row.Comment)
-		}
-		found, ok := s.scores[s.nameOf(name)]
-		if scores.Data = append(scores.Data, found...); !ok {
-			missing = append(missing, row)
-		}
-	}
-	if missing != nil {
-		return scores, fmt.Errorf("%s has no score for %s of the %s in %s (first: %s): score splits/%[4]s.jsonl from a run of this study without --scores, or the whole data set",
-			s.name, dataset.Thousands(len(missing)), dataset.Count(set.Len(), "row"), part, missing[0].Place())
-	}
-	return scores, nil
 }

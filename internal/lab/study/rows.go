@@ -87,7 +87,7 @@ func (s *session) appendRow(line []byte, set dataset.Set, r int) []byte {
 			line = append(line, "null"...)
 		}
 	}
-	if !s.languages.identified {
+	if row.Language != "" {
 		field("language", row.Language)
 	}
 	for _, column := range slices.Sorted(maps.Keys(row.Meta)) {

@@ -93,11 +93,12 @@ func (r Request) FeatureColumns() (columns []string, err error) {
 // Run does whatever of a study is not yet done in r.Out, and writes the results there.
 func Run(ctx context.Context, r Request) (*Results, error) {
 	s := &session{Request: r, names: names{}, clock: clock{began: r.Train.Began, budget: time.Duration(r.MaxTime)}}
-	pending, err := s.prepare()
+	pending, err := s.prepare(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.admitOutsiders(ctx); err != nil {
+	given, err := s.admitOutsiders(ctx)
+	if err != nil {
 		return nil, err
 	}
 	if s.folder, err = openFolder(r.Out); err != nil {
@@ -106,6 +107,11 @@ func Run(ctx context.Context, r Request) (*Results, error) {
 	defer s.folder.close()
 	if err := s.writeSplits(); err != nil {
 		return nil, err
+	}
+	for i, member := range given {
+		if err := s.scoreGiven(ctx, s.Models[i], member); err != nil {
+			return nil, fmt.Errorf("%s: %w", s.Models[i], err)
+		}
 	}
 	if err := s.trainAll(ctx, pending); err != nil {
 		return nil, err
@@ -120,20 +126,23 @@ func Run(ctx context.Context, r Request) (*Results, error) {
 }
 
 // prepare splits the rows, and lists the models to train.
-func (s *session) prepare() (pending []*entry, err error) {
+func (s *session) prepare(ctx context.Context) (pending []*entry, err error) {
 	if len(s.runs)+len(s.Models)+len(s.Outside) == 0 {
 		return nil, errors.New("there is nothing to compare: give --recipes, --model or --scores")
 	}
 	if s.task, s.rounds, err = s.divide(); err != nil {
 		return nil, err
 	}
-	var parts []dataset.Set
-	for _, in := range s.rounds {
-		if parts = append(parts, in.parts[valPart:]...); len(s.Stages) > 0 {
-			parts = append(parts, in.parts[trainPart])
-		}
+	parts := s.rounds[0].parts[:]
+	if s.soft = hasSoftLabels(s.task, s.rounds[0].parts); len(s.Stages) == 0 && s.Folds == 0 {
+		parts = parts[valPart:] // identifying the training rows' would be slow, and of no use
 	}
-	s.languages, s.soft = findLanguages(parts, s.threads()), hasSoftLabels(s.task, s.rounds[0].parts)
+	for i := 1; i < s.Folds && s.TrainRows > 0; i++ { // the first fold's sample lacks some of their rows
+		parts = append(slices.Clip(parts), s.rounds[i].parts[testPart])
+	}
+	if s.languages, err = findLanguages(ctx, dataset.Join(parts...), s.threads()); err != nil {
+		return nil, err
+	}
 	runs, err := s.throughStages(s.runs, s.languages.commonest(s.rounds[0].parts[trainPart], enoughOfALanguage))
 	if err != nil {
 		return nil, err

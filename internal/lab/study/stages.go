@@ -22,7 +22,7 @@ func (s Study) throughStages(runs []*run, languages []string) ([]*run, error) {
 	var courses [][]string
 	for _, course := range s.Stages {
 		for _, stage := range course {
-			if !isLetter(stage) && stage != allLanguages && !slices.Contains(languages, languageName(stage)) {
+			if !isLetter(stage) && stage != allLanguages && !slices.ContainsFunc(languages, func(name string) bool { return strings.EqualFold(name, stage) }) {
 				return nil, fmt.Errorf("the study has a stage for %q, and the rows have enough of only %s", stage, dataset.Quoted(languages...))
 			}
 		}
@@ -42,7 +42,7 @@ func (s Study) throughStages(runs []*run, languages []string) ([]*run, error) {
 				if made[sofar] == nil {
 					r := *base
 					if r.name, r.after = base.name+"."+joinName(course[:i+1]...), before; stage != allLanguages {
-						r.language = languageName(stage)
+						r.language = stage
 					}
 					made[sofar], staged = &r, append(staged, &r)
 				}

@@ -148,9 +148,9 @@ func (s *session) requestFor(ctx context.Context, e *entry, round int) (r workfl
 		r.Unlabelled = nil
 	}
 	if e.before != nil {
-		if r.From, err = s.open(ctx, e.before, round); err == nil {
-			r.Recipe, err = r.From.NextRecipe(nil)
-			r.Recipe.Train.MaxTime = e.recipe.Train.MaxTime
+		r.From, err = s.open(ctx, e.before, round)
+		if err == nil {
+			r.Recipe, err = r.From.NextStage(e.recipe)
 		}
 	}
 	return r, err

@@ -109,7 +109,7 @@ func (s *session) method() []string {
 	add(s.Train.Val == nil, "The split keeps repeats of a comment in one part. Unless it is by time, it shares each label and language out evenly.")
 	add(true, "Weights were learnt on train. Settings, thresholds and the best model were chosen on val.")
 	add(len(s.Stages) > 0, "A stage learns and chooses its thresholds on its own language, and is measured on all. Its training time includes the stages before it.")
-	add(len(s.shownLanguages) > 0 && s.languages.identified, "No row states its language, so each was identified from its text.")
+	add(len(s.shownLanguages) > 0 && s.languages.identified, "The rows do not state different languages, so each one's was identified from its text.")
 	add(true, "Intervals and tests come from resampling the rows (the bootstrap). A difference counts if its p-value, raised by Holm's method, is under 0.05.")
 	add(len(s.rounds) == 1, "They do not cover the luck of training, which --seeds or --folds would show.")
 	add(s.Seeds > 1, fmt.Sprintf("Each figure is the mean of %d seeds, and the seeds are resampled with the rows.", s.Seeds))

@@ -25,6 +25,14 @@ func (f Figure) String() string {
 	return strconv.FormatFloat(float64(f), 'f', 3, 64)
 }
 
+// Percent gives a share to one decimal place, or a dash.
+func (f Figure) Percent() string {
+	if !f.Defined() {
+		return f.String()
+	}
+	return strconv.FormatFloat(100*float64(f), 'f', 1, 64) + "%"
+}
+
 // MarshalJSON writes a number or null.
 func (f Figure) MarshalJSON() ([]byte, error) {
 	if !f.Defined() {
