@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -127,6 +128,7 @@ func (c *Call) read(dst []byte, from io.Reader, what string, limit int) ([]byte,
 
 // Judge has a model score comments that are within the limits. A message calls each one a noun.
 func (c *Call) Judge(m *roster.Live, comments []model.Comment, noun string) ([]roster.Verdict, error) {
+	const longBody = 8 << 10
 	const perComment, perScore = 256, 32 // its structures, and its share of the answer
 	for i := range comments {
 		if max(len(comments[i].Text), len(comments[i].Context)) > c.Limits.CommentBytes {
@@ -141,6 +143,10 @@ func (c *Call) Judge(m *roster.Live, comments []model.Comment, noun string) ([]r
 	}
 	if err := c.Hold(len(comments) * (perComment + perScore*len(m.Signals.All))); err != nil {
 		return nil, err
+	}
+	// Long work lets the requests behind it be read first. Otherwise a backlog would wait unseen, and never be refused.
+	if len(c.Body) > longBody {
+		runtime.Gosched()
 	}
 	return m.Judge(c.Request.Context(), comments)
 }
