@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [checkpoints]
+  build-tags: [checkpoints, browser, broker, clients]
 linters:
   default: standard
   enable: [errorlint, gocritic, misspell, modernize, nilerr, revive, unconvert, unparam, usetesting]

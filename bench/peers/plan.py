@@ -42,6 +42,7 @@ def read_plan() -> Plan:
         help="the tokenizer layouts to run, or the cells: mbert|minilm|long|avx2/SIDE/arriving|sorted|single "
         "(such as 'mbert/.*int8/sorted'), start/mbert|xlmr, precision/sentimix|sarc, training/full|lora/sorted|arriving, "
         "training/qlora (which 'sorted|arriving' leaves out), "
+        "serving/bare|fasttext|sklearn|soak|transformer, "
         "recurrent/training|scoring, baselines/RECIPE, and for finetuning short/RECIPE, best/SET and dravidian/RECIPE",
     )
     plan = Plan(**vars(parser.parse_intermixed_args()))

@@ -184,6 +184,7 @@ func (m *Model) AtPrevalence(prevalence float64) (*Model, error) {
 	}
 	changed := *m
 	changed.Calibration, changed.Decision = m.Calibration.Restate(m.Task, m.Decision, prevalence)
+	changed.Perspective = nil // it was fitted to the scores as they were
 	return &changed, nil
 }
 

@@ -53,7 +53,6 @@ func Calibrate(ctx context.Context, m *catalog.Model, r CalibrateRequest) (*cata
 
 	changed := *s.Model
 	if r.Prevalence != 0 && m.Perspective != nil {
-		changed.Perspective = nil
 		r.warn("the scores move, so the copy loses its fit to Perspective's: fit it again with --perspective")
 	}
 	if m.Pretrained() { // its thresholds hold only for comments that are read in the same way
