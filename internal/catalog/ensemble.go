@@ -33,14 +33,14 @@ func (t Training) trainEnsemble(ctx context.Context) (*Model, error) {
 	m := &Model{Manifest: Manifest{Format: formatVersion, Task: t.Task, Recipe: t.Recipe.clone(), Seed: t.Seed}, History: []model.Trial{}, lexicon: t.Lexicon}
 	var prints []uint64
 	s := m.Recipe.Ensemble
-	s.Members, s.Columns = nil, nil
+	s.Members, s.Columns, s.Reversed = nil, nil, nil
 	for _, member := range t.Members {
 		if member.ContextColumn != "" && !hasContext(t.Val.Comments) {
 			return nil, fmt.Errorf("%s reads each comment with its context, and these rows have none: give --context-column", member.Name)
 		}
 		prints, m.Scripts, m.TrainRows = append(prints, member.Seen...), union(m.Scripts, member.Scripts), max(m.TrainRows, member.TrainRows)
 		s.Members, s.Columns = append(s.Members, member.Name), union(s.Columns, member.Recipe.FeatureColumns())
-		if member.Pretrained() {
+		if s.Reversed = append(s.Reversed, member.reversed); member.Pretrained() {
 			m.Scripts = union(m.Scripts, learntScripts(t.Train.Comments))
 		}
 	}
@@ -68,10 +68,13 @@ func hasContext(comments []model.Comment) bool {
 	return slices.ContainsFunc(comments, func(c model.Comment) bool { return c.Context != "" })
 }
 
+// FewestToJoinOn is the held-out rows that an ensemble needs.
+const FewestToJoinOn = 10
+
 // heldFromMembers gives the rows that are new to every member, with the members' opinions of them: a member is
 // surer of its own training rows than it has a right to be. learnt has the fingerprints of those from t.Train.
 func (t Training) heldFromMembers(ctx context.Context, seen dataset.Seen) (held model.Examples, opinions []ensemble.Opinion, learnt []uint64, err error) {
-	const fewest, plenty = 10, 20_000
+	const plenty = 20_000
 	val, _ := seen.Lacks(t.Val.Comments, t.Threads)
 	more, learnt := seen.Lacks(t.Train.Comments, t.Threads)
 	room := min(len(more), max(plenty-len(val), 0))
@@ -79,7 +82,9 @@ func (t Training) heldFromMembers(ctx context.Context, seen dataset.Seen) (held 
 		room = 0 // what such a member has not seen are the repeats that its recipe dropped
 	}
 	more, learnt = spread(more, room), spread(learnt, room)
-	if len(val)+len(more) < fewest {
+	if rows := t.Val.Len() + room; rows < FewestToJoinOn {
+		return held, nil, nil, fmt.Errorf("an ensemble needs %d held-out rows or more to learn from, and has %d: add rows", FewestToJoinOn, rows)
+	} else if len(val)+len(more) < FewestToJoinOn {
 		return held, nil, nil, errors.New("the members were trained on all or nearly all of these rows, so nothing shows how far to trust each: give new rows, or the same --val or --seed that they had")
 	}
 	rest := t.Train.Select(more)
@@ -121,12 +126,15 @@ func loadEnsemble(m Manifest, from source, _ *normalize.Normalizer) (model.Predi
 	if err != nil {
 		return nil, damagedFile(weightsFile, err)
 	}
+	if s := m.Recipe.Ensemble; len(s.Reversed) != len(s.Members) {
+		return nil, damagedFile(manifestFile, errors.New("ensemble.reversed does not cover each member"))
+	}
 	for i, name := range m.Recipe.Ensemble.Members {
 		loaded, err := from.member(i)
 		if err != nil {
 			return nil, err
 		}
-		member, err := NewMember(name, loaded, m.Task)
+		member, err := Member{Model: loaded, Name: name, reversed: m.Recipe.Ensemble.Reversed[i]}.align(m.Task)
 		if err != nil {
 			return nil, damaged(err)
 		}
@@ -138,7 +146,7 @@ func loadEnsemble(m Manifest, from source, _ *normalize.Normalizer) (model.Predi
 func (c *committee) Logits(ctx context.Context, comments []model.Comment, out model.Matrix, threads int) error {
 	opinions := make([]ensemble.Opinion, len(c.members))
 	for i, member := range c.members {
-		scores, err := member.Score(ctx, comments, threads)
+		scores, err := member.Unsilenced(ctx, comments, threads)
 		if err != nil {
 			return err
 		}
@@ -203,6 +211,7 @@ func (m *Model) Shares() (shares []string) {
 func (m *Model) ScoreByOpinions(comments []model.Comment, opinions []ensemble.Opinion) model.Matrix {
 	scores := model.NewMatrix(len(comments), len(m.Calibration))
 	m.predictor.(*committee).combiner.Logits(opinions, scores)
-	m.calibrate(comments, scores)
+	m.Calibration.Apply(m.Kind, scores)
+	m.silenceEmpty(comments, scores)
 	return scores
 }

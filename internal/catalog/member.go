@@ -41,23 +41,34 @@ type Member struct {
 	reversed bool
 }
 
-// NewMember pairs a model's labels with a task's: by name or, of two classes, by which is the harmless one.
+// NewMember pairs a model's labels with a task's: by name or, of two classes, by what they evidently mean.
 func NewMember(name string, m *Model, task model.Task) (Member, error) {
-	member := Member{Model: m, Name: name}
+	member, paired := Member{Model: m, Name: name}, true
 	if task.Kind == model.TwoClasses && m.Kind == model.TwoClasses {
-		member.outputs = []int{0}
-		member.reversed = dataset.IndexOf(m.Labels, task.Labels[0]) == 1 || dataset.IndexOf(m.Labels, task.Labels[1]) == 0 ||
-			member.PairsByGuess(task) && dataset.NamesHarmless(m.Labels[0]) != dataset.NamesHarmless(task.Labels[0])
-		return member, nil
+		member.reversed, paired = dataset.PairClasses(task.Labels, m.Labels)
 	}
+	if !paired {
+		return member, member.mismatch(task)
+	}
+	return member.align(task)
+}
+
+func (m Member) align(task model.Task) (Member, error) {
 	for _, label := range task.Outputs() {
-		member.outputs = append(member.outputs, dataset.IndexOf(m.Outputs(), label))
+		m.outputs = append(m.outputs, dataset.IndexOf(m.Outputs(), label))
 	}
-	if task.Kind != m.Kind || slices.Contains(member.outputs, -1) || task.Kind == model.ManyClasses && len(m.Labels) != len(task.Labels) {
-		return member, fmt.Errorf("%s has the labels %s, and the rows have %s: rename the rows' with --map, or train it on these rows",
-			name, dataset.Quoted(m.Labels...), dataset.Quoted(task.Labels...))
+	if task.Kind == model.TwoClasses {
+		m.outputs = []int{0}
 	}
-	return member, nil
+	if task.Kind != m.Kind || slices.Contains(m.outputs, -1) || task.Kind == model.ManyClasses && len(m.Labels) != len(task.Labels) {
+		return m, m.mismatch(task)
+	}
+	return m, nil
+}
+
+func (m Member) mismatch(task model.Task) error {
+	return fmt.Errorf("%s has the labels %s, and the rows have %s: rename the rows' with --map, or train it on these rows",
+		m.Name, dataset.Quoted(m.Labels...), dataset.Quoted(task.Labels...))
 }
 
 // PairsByGuess reports whether no class of the model has a name that the task has.

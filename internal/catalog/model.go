@@ -67,11 +67,11 @@ type Model struct {
 
 // Score gives each comment's calibrated probability for each output.
 func (m *Model) Score(ctx context.Context, comments []model.Comment, threads int) (model.Matrix, error) {
-	scores := model.NewMatrix(len(comments), len(m.Calibration))
-	if err := m.predictor.Logits(ctx, comments, scores, threads); err != nil {
+	scores, err := m.Unsilenced(ctx, comments, threads)
+	if err != nil {
 		return model.Matrix{}, cmp.Or(ctx.Err(), m.CheckMeta(comments...), err) // the check says which comment is at fault
 	}
-	m.calibrate(comments, scores)
+	m.silenceEmpty(comments, scores)
 	return scores, nil
 }
 
@@ -91,8 +91,7 @@ func (m *Model) ScoreInSteps(ctx context.Context, job model.Job, stage string, c
 	return all, nil
 }
 
-func (m *Model) calibrate(comments []model.Comment, scores model.Matrix) {
-	m.Calibration.Apply(m.Kind, scores)
+func (m *Model) silenceEmpty(comments []model.Comment, scores model.Matrix) {
 	for i := range comments {
 		if !visible(comments[i].Text) {
 			m.silence(scores.Row(i))

@@ -90,6 +90,6 @@ type Trial struct {
 	ValAccuracy   float64 `json:"val_accuracy,omitempty"`
 	// ValMetric is the figure that the best point is chosen by, unless that is the loss.
 	ValMetric float64 `json:"val_metric,omitempty"`
-	// OutOfTime marks the last point of a run that its time budget ended.
+	// OutOfTime marks the last point of a run that its time budget hurried or ended.
 	OutOfTime bool `json:"out_of_time,omitempty"`
 }

@@ -38,6 +38,9 @@ type TrainRequest struct {
 	Terms   []lexicon.Term
 	Allow   []string
 
+	// PartOfTheRows lets some of many labels be absent, as they may be from one language's rows.
+	PartOfTheRows bool
+
 	// Folder keeps a neural network's state while it trains, and may be nil.
 	Folder *loop.Folder
 	// Embeddings, if not nil, shares what is learnt from the text alone among several recipes.
@@ -214,7 +217,7 @@ func (r TrainRequest) check(task model.Task, parts [3]dataset.Set) error {
 			target := parts[0].Targets.At(row, output)
 			yes, no = yes || target > 0, no || target < 1
 		}
-		if !yes || !no {
+		if (!yes || !no) && (!r.PartOfTheRows || task.Kind == model.TwoClasses) {
 			return fmt.Errorf("%s: the training rows need some that are %q and some that are not: add rows, or change the split or the label columns",
 				r.Data.Name, name)
 		}

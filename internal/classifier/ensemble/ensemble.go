@@ -25,7 +25,7 @@ const (
 var Methods = []Method{Vote, Average, Stack}
 
 // MostMembers is the size of the largest ensemble.
-const MostMembers = 32
+const MostMembers = 30
 
 // Settings is the ensemble section of a recipe.
 type Settings struct {
@@ -34,8 +34,9 @@ type Settings struct {
 	Method  Method   `yaml:"method" json:"method"`
 	// Weights has one for each member, in a vote or an average. Without it, votes are equal and an average learns its own.
 	Weights []float64 `yaml:"weights,flow" json:"weights,omitempty"`
-	// Columns records the feature columns that the members read.
-	Columns []string `yaml:"columns,flow" json:"columns,omitempty"`
+	// Reversed records which members have two classes the other way round, and Columns the feature columns that they read.
+	Reversed []bool   `yaml:"reversed,flow" json:"reversed,omitempty"`
+	Columns  []string `yaml:"columns,flow" json:"columns,omitempty"`
 }
 
 // Validate names a setting that cannot work.
@@ -89,7 +90,7 @@ func (c Combiner) probability(opinions []Opinion, r, output int) float64 {
 		case Vote:
 			// The scores weigh so little that they only settle a tie.
 			const tieBreak = 1e-3
-			if sum += weight * tieBreak * score; o.says(c.Task, r, output) {
+			if sum += weight * tieBreak * score; o.Says(c.Task, r, output) {
 				sum += weight * (1 - tieBreak)
 			}
 		case Average:
@@ -104,7 +105,8 @@ func (c Combiner) probability(opinions []Opinion, r, output int) float64 {
 	return sum
 }
 
-func (o Opinion) says(task model.Task, r, output int) bool {
+// Says reports whether the answer for a row is a yes to one output.
+func (o Opinion) Says(task model.Task, r, output int) bool {
 	if task.Kind == model.ManyClasses {
 		return o.Label(task, o.Scores.Row(r)) == output
 	}

@@ -15,7 +15,7 @@ type clock struct {
 	budget time.Duration
 }
 
-// Networks plan to be done by one share of the budget, and any run is stopped at the next. The rest is for the report.
+// Runs begin, and networks plan to be done, by one share of the budget. Any run is stopped at the next. The rest is for the report.
 const aimFor, stopAt = 0.8, 0.9
 
 func (c clock) until(share float64) time.Duration {
@@ -27,8 +27,12 @@ func (c clock) limit(ctx context.Context) (context.Context, context.CancelFunc) 
 	if c.budget == 0 {
 		return context.WithCancel(ctx)
 	}
-	return context.WithTimeoutCause(ctx, c.until(stopAt), errOutOfTime)
+	const leastGrace = 20 * time.Second // for a network to be saved and scored in
+	return context.WithTimeoutCause(ctx, max(c.until(stopAt), c.until(aimFor)+leastGrace), errOutOfTime)
 }
+
+// isUp reports whether it is too late to begin another run.
+func (c clock) isUp() bool { return c.budget > 0 && c.until(aimFor) <= 0 }
 
 // allow gives the time for the first of the pending entries in one round, of which so many are left.
 // It is zero for a run that cannot adapt to a time, or has no need to.

@@ -37,7 +37,8 @@ func (s *session) conclude(ctx context.Context) (*Results, error) {
 	}
 	s.warnOfResults(r)
 	r.Verdict, r.Warnings, r.Tables = s.verdict(r), s.allWarnings(), s.tables(r)
-	if err := s.writePredictions(); err != nil {
+	s.folder.clearOutputs() // only now, so that a run that fails leaves the last one's
+	if err := cmp.Or(s.offerModels(), s.writeSplits(), s.writePredictions()); err != nil {
 		return nil, err
 	}
 	data, err := json.MarshalIndent(r, "", "  ")
@@ -65,6 +66,19 @@ func (s *session) openBest(ctx context.Context) (*catalog.Model, error) {
 			return m, err
 		}
 	}
+}
+
+// offerModels notes that the user now knows of the models that are kept.
+func (s *session) offerModels() error {
+	for _, e := range s.entries {
+		if r := e.records[0]; e.trained() && !r.Offered && s.hasModel(e, 0) {
+			r.Offered = true
+			if err := remember(s.folder, r.Key, r); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func (s *session) warnOfResults(r *Results) {

@@ -18,10 +18,10 @@ import (
 )
 
 const (
-	// stateFolder marks a folder as a study's, and holds what a second run need not repeat.
+	// stateFolder holds what a second run need not repeat.
 	stateFolder = ".state"
-	// outputsFile lists the files that the study wrote, which are the only ones that it replaces.
-	outputsFile  = "outputs"
+	// outputsFile marks a folder as a study's, and lists the files that it wrote, which are the only ones that it replaces.
+	outputsFile  = ".study"
 	modelsFolder = "models"
 )
 
@@ -41,18 +41,35 @@ func CheckFolder(dir string, inputs []string) error {
 		return fmt.Errorf("a study needs a folder: %w", err)
 	}
 	entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return e.Name() == ".DS_Store" || e.Name() == "Thumbs.db" })
-	if len(entries) > 0 && !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == stateFolder }) {
+	if len(entries) > 0 && !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == outputsFile || e.Name() == stateFolder }) {
 		return fmt.Errorf("%s is neither empty nor an earlier study, so it is left alone: choose another folder", dir)
 	}
 	f := &folder{dir: dir}
-	f.outputs, _ = recall[[]string](f, outputsFile)
+	f.readOutputs()
 	for _, input := range inputs {
-		if slices.ContainsFunc(f.outputs, func(name string) bool { return sameFile(input, f.path(name)) }) ||
-			sameFile(filepath.Dir(filepath.Clean(input)), f.path(modelsFolder)) {
+		if slices.ContainsFunc(f.outputs, func(name string) bool { return sameFile(input, f.path(name)) }) || isInside(input, f.path(modelsFolder)) {
 			return fmt.Errorf("%s is part of the study in %s, which this run may replace: copy it elsewhere, or choose another folder", input, dir)
 		}
 	}
 	return nil
+}
+
+func isInside(path, dir string) bool {
+	path, err := filepath.EvalSymlinks(path)
+	if err == nil {
+		path, err = filepath.Abs(path)
+	}
+	for ; err == nil && path != filepath.Dir(path); path = filepath.Dir(path) {
+		if sameFile(path, dir) {
+			return true
+		}
+	}
+	return false
+}
+
+func (f *folder) readOutputs() {
+	list, _ := os.ReadFile(f.path(outputsFile)) // a new study has none
+	f.outputs = slices.DeleteFunc(strings.Fields(string(list)), func(name string) bool { return !filepath.IsLocal(name) })
 }
 
 func sameFile(a, b string) bool {
@@ -61,7 +78,7 @@ func sameFile(a, b string) bool {
 	return err == nil && otherErr == nil && os.SameFile(one, other)
 }
 
-// openFolder claims dir, and removes the outputs of an earlier run, which might pass for this one's.
+// openFolder takes dir for one run, and removes what a killed one was writing.
 func openFolder(dir string) (*folder, error) {
 	f := &folder{dir: dir}
 	if err := os.MkdirAll(f.path(stateFolder), 0o777); err != nil {
@@ -73,18 +90,23 @@ func openFolder(dir string) (*folder, error) {
 	} else if !free {
 		return nil, fmt.Errorf("another study is at work in %s: wait for it, or choose another --out", dir)
 	}
-	earlier, _ := recall[[]string](f, outputsFile)
-	for _, name := range slices.DeleteFunc(earlier, func(name string) bool { return !filepath.IsLocal(name) }) {
-		os.Remove(f.path(name))
-		os.Remove(filepath.Dir(f.path(name))) // if that leaves it empty
-	}
+	f.readOutputs()
 	for _, pattern := range []string{safefile.Partial, "*/" + safefile.Partial, "*/*/" + safefile.Partial} {
 		killed, _ := fs.Glob(os.DirFS(dir), pattern) // the pattern is well formed
 		for _, name := range killed {
 			os.RemoveAll(f.path(name))
 		}
 	}
-	return f, nil
+	return f, f.claim()
+}
+
+// clearOutputs removes those of an earlier run, which might pass for this one's.
+func (f *folder) clearOutputs() {
+	for _, name := range f.outputs {
+		os.Remove(f.path(name))
+		os.Remove(filepath.Dir(f.path(name))) // if that leaves it empty
+	}
+	f.outputs = nil
 }
 
 func (f *folder) close() { _ = f.lock.Unlock() } // at worst, it lasts as long as the process
@@ -101,7 +123,10 @@ func (f *folder) claim(names ...string) error {
 		}
 	}
 	f.outputs = append(f.outputs, names...)
-	return remember(f, outputsFile, f.outputs)
+	return f.write(outputsFile, func(w io.Writer) error {
+		_, err := io.WriteString(w, strings.Join(f.outputs, "\n"))
+		return err
+	})
 }
 
 // write makes a file that has been claimed, whole or not at all.

@@ -1,18 +1,16 @@
 package study
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"math/bits"
 	"slices"
 	"time"
 
 	"github.com/tameez/tameez/internal/catalog"
 	"github.com/tameez/tameez/internal/classifier/ensemble"
+	"github.com/tameez/tameez/internal/model"
 	"github.com/tameez/tameez/internal/model/metric"
-	"github.com/tameez/tameez/internal/parallel"
 )
 
 // joinAll adds the study's ensembles, and saves the one that does best on val. They learn from scores
@@ -51,64 +49,43 @@ func (s *session) chooseJoins(ctx context.Context) (joins []*entry, err error) {
 	able := slices.DeleteFunc(slices.Clone(s.entries), func(e *entry) bool { return e.barred != "" || !e.trained() && e.given == "" })
 	if len(able) < 2 {
 		return nil, errors.New("it needs two models or more to join")
+	} else if rows := s.rounds[0].parts[valPart].Len(); rows < catalog.FewestToJoinOn {
+		return nil, fmt.Errorf("it needs %d val rows or more to learn from, and has %d", catalog.FewestToJoinOn, rows)
 	}
 	slices.SortStableFunc(able, s.byVal)
 	able = able[:min(len(able), ensemble.MostMembers)]
-	add := func(members []*entry, method ensemble.Method, name ...string) {
-		r := &run{name: s.names.take(joinName(append([]string{joinOthers}, name...)...))}
-		r.recipe, err = catalog.ResolveRecipe(joinOthers, []string{"ensemble.method=" + string(method), "train.threshold_goal=" + string(s.goal())})
-		joins = append(joins, &entry{run: r, members: members, records: make([]record, len(s.rounds))})
-	}
-	for _, method := range s.Ensembles.Methods {
-		if len(s.Ensembles.Methods) == 1 && method == ensemble.Stack {
-			add(able, method)
-		} else {
-			add(able, method, string(method))
-		}
-		chosen, err := s.bestCombination(ctx, able[:min(len(able), s.Ensembles.ChooseAmong)], method)
-		if err != nil {
-			return nil, err
-		} else if len(chosen) > 1 && len(chosen) < len(able) {
-			add(chosen, method, string(method), "chosen")
-		}
-	}
-	return joins, err
-}
-
-// bestCombination tries every two or more of some entries, and of equally good ones gives the smallest.
-func (s *session) bestCombination(ctx context.Context, among []*entry, method ensemble.Method) ([]*entry, error) {
-	pick := func(set int) (members []*entry) {
-		for i, e := range among {
-			if set>>i&1 == 1 {
-				members = append(members, e)
-			}
-		}
-		return members
-	}
-	figures := slices.Repeat([]metric.Figure{metric.Undefined}, 1<<len(among))
-	err := parallel.Try(s.threads(), len(figures), 1, func(set, _ int) error {
-		members := pick(set)
-		var byRound []metric.Figure
-		for round := 0; len(members) > 1 && round < len(s.rounds); round++ {
-			opinions, in := opinionsOf(members, round, valPart), s.rounds[round]
-			fitted, err := ensemble.Fit(ctx, s.task, ensemble.Settings{Method: method}, s.goal(), opinions, in.parts[valPart].Examples)
-			if err != nil {
+	add := func(method ensemble.Method, chooseAmong int, name ...string) error {
+		e := &entry{run: &run{}, records: make([]record, len(s.rounds))}
+		for round, in := range s.rounds {
+			all := combining{s, method, chooseAmong, opinionsOf(able, round, valPart), in.parts[valPart].Examples}
+			chosen, _, err := all.fit(ctx)
+			if err != nil || round == 0 && chooseAmong > 0 && len(chosen) == len(able) { // which is there already
 				return err
 			}
-			tried := record{Decision: fitted.Decision}
-			tried.Scores[valPart] = fitted.Scores(opinions)
-			byRound = append(byRound, s.sheet(tried, in, valPart).Summary().Of(s.Metric))
+			e.members = append(e.members, model.Pick(able, chosen))
+			if e.records[round].fair, err = s.crossFit(in, func(fitOn, asked []int) (ensemble.Opinion, error) { return all.answer(ctx, fitOn, asked) }); err != nil {
+				return err
+			}
 		}
-		figures[set], _ = metric.Spread(byRound)
-		return nil
-	})
-	best := 0
-	for set, figure := range figures {
-		if cmp.Or(cmp.Compare(figure, figures[best]), bits.OnesCount(uint(best))-bits.OnesCount(uint(set))) > 0 {
-			best = set
+		e.name = s.names.take(joinName(append([]string{joinOthers}, name...)...))
+		e.recipe, err = catalog.ResolveRecipe(joinOthers, []string{"ensemble.method=" + string(method), "train.threshold_goal=" + string(s.goal())})
+		joins = append(joins, e)
+		return err
+	}
+	for _, method := range s.Ensembles.Methods {
+		name := string(method)
+		if len(s.Ensembles.Methods) == 1 && method == ensemble.Stack {
+			name = ""
+		}
+		err := add(method, 0, name)
+		if err == nil && s.Ensembles.ChooseAmong > 1 && len(able) > 2 {
+			err = add(method, s.Ensembles.ChooseAmong, name, "chosen")
+		}
+		if err != nil {
+			return nil, err
 		}
 	}
-	return pick(best), err
+	return joins, nil
 }
 
 func opinionsOf(members []*entry, round, part int) (opinions []ensemble.Opinion) {
@@ -123,7 +100,7 @@ func (s *session) join(ctx context.Context, e *entry, round int, loaded map[*ent
 	r, in, made := s.Train, s.rounds[round], &e.records[round]
 	r.Recipe, r.Plan.Seed, r.Note, r.Warn = e.recipe, in.seed, nil, nil
 	secondsARow := 0.0
-	for _, from := range e.members {
+	for _, from := range e.members[round] {
 		if loaded[from] == nil {
 			if loaded[from], err = s.open(ctx, from, round); err != nil {
 				return nil, err
@@ -145,7 +122,7 @@ func (s *session) join(ctx context.Context, e *entry, round int, loaded map[*ent
 	}
 	made.Training, made.RowsPerSecond, made.Decision = made.Training+time.Since(began), 1/secondsARow, m.Decision
 	for part := valPart; part <= in.reported(); part++ {
-		made.Scores[part] = m.ScoreByOpinions(in.parts[part].Comments, opinionsOf(e.members, round, part))
+		made.Scores[part] = m.ScoreByOpinions(in.parts[part].Comments, opinionsOf(e.members[round], round, part))
 	}
 	e.changes = m.Shares()
 	return m, nil

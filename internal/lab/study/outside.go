@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tameez/tameez/internal/catalog"
+	"github.com/tameez/tameez/internal/classifier/ensemble"
 	"github.com/tameez/tameez/internal/model"
 	"github.com/tameez/tameez/internal/model/dataset"
 	"github.com/tameez/tameez/internal/train"
@@ -87,14 +88,21 @@ func (s *session) readScores(o Outside) (*entry, error) {
 		if made.Scores[part], err = sheet.lookUp(in.parts[part], workflow.PartNames[part]); err != nil {
 			return nil, err
 		}
-		val, err := sheet.lookUp(in.parts[valPart], workflow.PartNames[valPart])
-		if err == nil {
-			made.Scores[valPart], made.Decision = val, train.Redecide(s.task, s.goal(), made.Decision, val, in.parts[valPart].Examples)
-		} else if e.barred == "" {
+		if made.Scores[valPart], err = sheet.lookUp(in.parts[valPart], workflow.PartNames[valPart]); err == nil {
+			s.chooseThresholds(&made, in)
+		} else if made.Scores[valPart] = (model.Matrix{}); e.barred == "" {
 			e.barred = "no scores for val"
-			s.warn("", fmt.Sprintf("%s lacks scores for val, so it is measured at a threshold of 0.5 and cannot be chosen", e.name))
+			s.warn("", fmt.Sprintf("%s is measured at a threshold of 0.5 and cannot be chosen, as %v", e.name, err))
 		}
 		e.records = append(e.records, made)
 	}
 	return e, nil
+}
+
+func (s *session) chooseThresholds(made *record, in round) {
+	val, scores := in.parts[valPart].Examples, made.Scores[valPart]
+	made.fair, _ = s.crossFit(in, func(fitOn, asked []int) (ensemble.Opinion, error) { // which cannot fail
+		return ensemble.Opinion{Scores: scores.Select(asked), Decision: train.Redecide(s.task, s.goal(), made.Decision, scores.Select(fitOn), val.Select(fitOn))}, nil
+	})
+	made.Decision = train.Redecide(s.task, s.goal(), made.Decision, scores, val)
 }

@@ -80,7 +80,7 @@ func (e *entry) cost() Cost {
 	if e.before != nil {
 		c.TrainingSeconds += e.before.cost().TrainingSeconds
 	}
-	if slices.ContainsFunc(e.members, func(m *entry) bool { return m.given != "" }) {
+	if slices.ContainsFunc(slices.Concat(e.members...), func(m *entry) bool { return m.given != "" }) {
 		c.TrainingSeconds = 0
 	}
 	return c
@@ -95,7 +95,11 @@ func (s *session) val(e *entry) *metric.Summary {
 	if e.val == nil && !slices.ContainsFunc(e.records, func(r record) bool { return r.Scores[valPart].Rows() == 0 }) {
 		var byRound []metric.Summary
 		for i, in := range s.rounds {
-			byRound = append(byRound, s.sheet(e.records[i], in, valPart).Summary())
+			if r := e.records[i]; r.fair != nil {
+				byRound = append(byRound, *r.fair)
+			} else {
+				byRound = append(byRound, s.sheet(r, in, valPart).Summary())
+			}
 		}
 		e.val = new(metric.MeanOf(byRound))
 	}
@@ -109,9 +113,19 @@ func (s *session) valFigure(e *entry) metric.Figure {
 	return e.val.Of(s.Metric)
 }
 
-// byVal puts the better on val first, and those that cannot be chosen last. Nothing here looks at test.
+// byVal puts the better on val first, of equals one that the study trained, and those that cannot be chosen last. Nothing here looks at test.
 func (s *session) byVal(a, b *entry) int {
-	return cmp.Or(cmp.Compare(min(len(a.barred), 1), min(len(b.barred), 1)), cmp.Compare(s.valFigure(b), s.valFigure(a)))
+	return cmp.Or(first(a.barred == "", b.barred == ""), cmp.Compare(s.valFigure(b), s.valFigure(a)), first(a.trained(), b.trained()))
+}
+
+// first orders true before false.
+func first(a, b bool) int {
+	if a == b {
+		return 0
+	} else if a {
+		return -1
+	}
+	return 1
 }
 
 // best is nil while there are no entries. Of equals, it is the one that came first.
@@ -140,7 +154,7 @@ func (s *session) rank(ctx context.Context) ([]Standing, error) {
 			ofBest, standings[i].Rank = draws, Best
 			continue
 		}
-		standings[i].Against = new(metric.Paired(draws, ofBest, s.Metric, standings[i].Of(s.Metric)-standings[0].Of(s.Metric)))
+		standings[i].Against = new(metric.Paired(draws, ofBest, s.Metric, standings[i].Of(s.Metric)-standings[0].Of(s.Metric), s.disagreements(s.entries[i])))
 		tests = append(tests, standings[i].Against)
 	}
 	metric.Holm(tests)
@@ -155,6 +169,14 @@ func (s *session) rank(ctx context.Context) ([]Standing, error) {
 		}
 	}
 	return standings, nil
+}
+
+// disagreements counts the rows that an entry and the best answer differently, in all rounds.
+func (s *session) disagreements(e *entry) (rows int) {
+	for i, in := range s.rounds {
+		rows += s.sheet(e.records[i], in, in.reported()).Disagreements(s.sheet(s.entries[0].records[i], in, in.reported()))
+	}
+	return rows
 }
 
 // measure fills in all of an entry's standing that needs no other.
@@ -172,6 +194,7 @@ func (s *session) measure(ctx context.Context, place int, st *Standing) (metric.
 		if s.Folds > 1 { // seeds share their rows, and so must share the resamples
 			stream = i
 		}
+		sheet.Groups = in.bundles
 		draws, err := sheet.Draw(ctx, uint64(stream), s.threads())
 		if err != nil {
 			return nil, err

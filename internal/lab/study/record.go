@@ -13,6 +13,7 @@ import (
 	"github.com/tameez/tameez/internal/catalog"
 	"github.com/tameez/tameez/internal/model"
 	"github.com/tameez/tameez/internal/model/dataset"
+	"github.com/tameez/tameez/internal/model/metric"
 	"github.com/tameez/tameez/internal/text/lexicon"
 )
 
@@ -33,9 +34,16 @@ type record struct {
 	Bytes           int64
 	// Stamp is the checksum of the model's manifest, and so of all its files.
 	Stamp string
+	// Key is what the record is filed under. Offered says that a study's results have named its model, which is then never pruned.
+	Key     string
+	Offered bool
+	Threads int
+
+	// fair, if not nil, takes the place of the figures on val.
+	fair *metric.Summary
 }
 
-// outOfTime reports whether the study's budget ended the training early.
+// outOfTime reports whether the study's budget hurried the training.
 func (r record) outOfTime() bool {
 	return r.Allowed > 0 && len(r.History) > 0 && r.History[len(r.History)-1].OutOfTime
 }

@@ -24,6 +24,8 @@ type round struct {
 	seed  uint64
 	// digest names the rows of all three parts.
 	digest string
+	// bundles lists the reported rows that are not independent: repeats, and those of one group.
+	bundles [][]int
 }
 
 // divide gives the task and the rounds.
@@ -47,10 +49,10 @@ func (r Request) divide() (task model.Task, rounds []round, err error) {
 			return task, nil, fmt.Errorf("fold %d leaves no rows to choose settings on: ask for fewer folds", fold+1)
 		}
 		parts[trainPart] = sample(parts[trainPart], r.TrainRows, plan.Seed)
-		digest := dataset.Digest(parts[0].Examples, parts[1].Examples, parts[2].Examples)
+		next := round{parts: parts, digest: dataset.Digest(parts[0].Examples, parts[1].Examples, parts[2].Examples)}
+		next.bundles = dataset.Bundles(parts[next.reported()], plan.Threads)
 		for seed := plan.Seed; seed < plan.Seed+uint64(max(r.Seeds, 1)); seed++ {
-			next := round{parts: parts, seed: seed, digest: digest}
-			if r.Folds > 1 {
+			if next.seed = seed; r.Folds > 1 {
 				next.name = fmt.Sprintf("fold-%d", fold+1)
 			} else if r.Seeds > 1 {
 				next.name = fmt.Sprintf("seed-%d", seed)

@@ -67,8 +67,8 @@ type entry struct {
 
 	// given is the name by which a model that was trained elsewhere is opened.
 	given string
-	// members are those of an ensemble of other entries.
-	members []*entry
+	// members has, for an ensemble of other entries, those of each round.
+	members [][]*entry
 	// barred says why it cannot be chosen, if it cannot.
 	barred string
 }
@@ -105,9 +105,6 @@ func Run(ctx context.Context, r Request) (*Results, error) {
 		return nil, err
 	}
 	defer s.folder.close()
-	if err := s.writeSplits(); err != nil {
-		return nil, err
-	}
 	for i, member := range given {
 		if err := s.scoreGiven(ctx, s.Models[i], member); err != nil {
 			return nil, fmt.Errorf("%s: %w", s.Models[i], err)

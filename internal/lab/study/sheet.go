@@ -38,14 +38,14 @@ func readSheet(o Outside, task model.Task) (sheet scoreSheet, err error) {
 	for {
 		row, err := r.Read()
 		if errors.Is(err, io.EOF) {
-			return sheet, nil
+			return sheet, sheet.checkConfidences(r.Columns(), columns)
 		} else if err != nil {
 			return sheet, err
 		}
 		scores := make([]float64, len(columns))
 		for i, column := range columns {
 			if scores[i], err = strconv.ParseFloat(strings.TrimSpace(row.Cells[column]), 64); err != nil || !(scores[i] >= 0 && scores[i] <= 1) {
-				return sheet, fmt.Errorf("%s, row %d: column %q must hold a probability from 0 to 1, such as 0.83", sheet.name, row.Number, r.Columns()[column])
+				return sheet, fmt.Errorf("%s, row %d: column %q must hold a probability from 0 to 1, with a decimal point, such as 0.83", sheet.name, row.Number, r.Columns()[column])
 			} else if reversed {
 				scores[i] = 1 - scores[i]
 			}
@@ -54,6 +54,20 @@ func readSheet(o Outside, task model.Task) (sheet scoreSheet, err error) {
 			return sheet, fmt.Errorf("%s, row %d: %w", sheet.name, row.Number, err)
 		}
 	}
+}
+
+// checkConfidences catches a score that is how sure the tool is of its own label, as Hugging Face's pipelines give it.
+func (s scoreSheet) checkConfidences(header []string, columns []int) error {
+	const telling = 10
+	if len(s.scores) < telling || !strings.EqualFold(strings.TrimSpace(header[columns[0]]), "score") {
+		return nil
+	}
+	for _, scores := range s.scores {
+		if scores[0] < 0.5 {
+			return nil
+		}
+	}
+	return fmt.Errorf("%s: no score is under 0.5, so they look like the confidence in each row's own label: give the probability of one label, in a column score_LABEL", s.name)
 }
 
 func (s scoreSheet) nameOf(cell string) string {
@@ -115,7 +129,7 @@ func (s scoreSheet) lookUp(set dataset.Set, part string) (model.Matrix, error) {
 		}
 	}
 	if missing != nil {
-		return scores, fmt.Errorf("%s has no score for %s of the %s in %s (first: %s): score splits/%[4]s.jsonl from a run of this study without --scores, or the whole data set",
+		return scores, fmt.Errorf("%s has no score for %s of the %s in %s (first: %s): score the splits of a run without --scores, or for --folds the whole data set",
 			s.name, dataset.Thousands(len(missing)), dataset.Count(set.Len(), "row"), part, missing[0].Place())
 	}
 	return scores, nil

@@ -45,7 +45,10 @@ func (s *session) trainAll(ctx context.Context, pending []*entry) error {
 func (s *session) trainRounds(ctx context.Context, pending []*entry, heading string) error {
 	e := pending[0]
 	if e.before != nil && !slices.Contains(s.entries, e.before) {
-		return cmp.Or(context.Cause(ctx), fmt.Errorf("it goes on from %s, which is left out", e.before.name))
+		if s.clock.isUp() {
+			return errOutOfTime
+		}
+		return fmt.Errorf("it goes on from %s, which is left out", e.before.name)
 	}
 	e.records = make([]record, len(s.rounds))
 	for i, in := range s.rounds {
@@ -60,8 +63,8 @@ func (s *session) trainRounds(ctx context.Context, pending []*entry, heading str
 		earlier, _ := recall[record](s.folder, key)
 		if e.records[i] = earlier; earlier.Done && (!earlier.outOfTime() || earlier.Budget == s.clock.budget) && (s.Keep == "best" || i > 0 || s.hasModel(e, i)) {
 			s.Train.Note(line + ": done before")
-		} else if ctx.Err() != nil {
-			return ctx.Err()
+		} else if s.clock.isUp() {
+			return errOutOfTime
 		} else {
 			s.Train.Note(line)
 			if err := s.train(ctx, e, i, s.clock.allow(pending, len(s.rounds)-i, len(s.rounds))); err != nil {
@@ -128,7 +131,7 @@ func (s *session) train(ctx context.Context, e *entry, round int, allowed time.D
 	if err := s.save(m, dir, in, &made); err != nil {
 		return err
 	}
-	made.Done = true
+	made.Done, made.Key, made.Threads = true, key, s.threads()
 	e.records[round], e.val = made, nil
 	if err := remember(s.folder, key, made); err != nil || r.Folder == nil {
 		return err
@@ -143,6 +146,9 @@ func (s *session) requestFor(ctx context.Context, e *entry, round int) (r workfl
 	r.Recipe, r.Plan.Seed, r.Note = e.recipe, s.rounds[round].seed, nil
 	if e.recipe.Resumable() { // only a long run has anything to tell
 		r.Note = func(line string) { s.Train.Note("  " + line) }
+	}
+	if r.PartOfTheRows = e.language != ""; r.PartOfTheRows {
+		r.Data.Name += ", in " + e.language
 	}
 	if !takesUnlabelled(e.recipe) || e.before != nil {
 		r.Unlabelled = nil
@@ -241,7 +247,7 @@ func (s *session) prune(pending []*entry, ensemblesToCome bool) {
 	best := s.best()
 	for _, e := range s.entries {
 		for round := range s.rounds {
-			wanted := round == 0 && (s.Keep == "all" || e == best) || slices.ContainsFunc(pending, func(next *entry) bool { return next.before == e })
+			wanted := round == 0 && (s.Keep == "all" || e == best || e.records[0].Offered) || slices.ContainsFunc(pending, func(next *entry) bool { return next.before == e })
 			if dir := s.dirOf(e, round); !wanted && e.trained() && s.hasModel(e, round) && catalog.CheckTarget(dir) == nil {
 				os.RemoveAll(dir)
 			}

@@ -108,14 +108,32 @@ func (s *session) method() []string {
 	add(s.TrainRows > 0, fmt.Sprintf("The training rows are a random sample of at most %s.", dataset.Thousands(s.TrainRows)))
 	add(s.Train.Val == nil, "The split keeps repeats of a comment in one part. Unless it is by time, it shares each label and language out evenly.")
 	add(true, "Weights were learnt on train. Settings, thresholds and the best model were chosen on val.")
+	add(slices.ContainsFunc(s.entries, func(e *entry) bool { return e.records[0].fair != nil }),
+		"An ensemble, or another tool's threshold, is fitted to val. So for its figure there, each quarter of val is answered by a fit to the rest.")
 	add(len(s.Stages) > 0, "A stage learns and chooses its thresholds on its own language, and is measured on all. Its training time includes the stages before it.")
 	add(len(s.shownLanguages) > 0 && s.languages.identified, "The rows do not state different languages, so each one's was identified from its text.")
-	add(true, "Intervals and tests come from resampling the rows (the bootstrap). A difference counts if its p-value, raised by Holm's method, is under 0.05.")
+	add(true, "Intervals and tests come from resampling the rows (the bootstrap), with repeats and groups kept together. A difference counts if its p-value, raised by Holm's method, is under 0.05.")
 	add(len(s.rounds) == 1, "They do not cover the luck of training, which --seeds or --folds would show.")
 	add(s.Seeds > 1, fmt.Sprintf("Each figure is the mean of %d seeds, and the seeds are resampled with the rows.", s.Seeds))
 	add(s.Folds > 1, "Each figure is the mean of the folds, whose test rows are resampled apart. Folds share training rows, so the intervals are a little narrow.")
 	add(len(s.rounds) > 1, fmt.Sprintf("The plots, the mistakes and the saved models are those of %s.", s.rounds[0].name))
-	add(true, fmt.Sprintf("Times are those of one run on %s. Training includes vectors that were shared with another recipe, and an ensemble's costs are those of its members together.",
-		dataset.Count(s.threads(), "core")))
+	add(true, "Times are those of one run on "+s.cores()+". Training includes vectors that were shared with another recipe, and an ensemble's costs are those of its members together.")
 	return lines
+}
+
+// cores tells what the models were timed on, which for some may have been in an earlier run.
+func (s *session) cores() string {
+	var counts []int
+	for _, e := range s.entries {
+		if e.trained() {
+			counts = append(counts, e.records[0].Threads)
+		}
+	}
+	if counts == nil {
+		counts = []int{s.threads()}
+	}
+	if least, most := slices.Min(counts), slices.Max(counts); least < most {
+		return fmt.Sprintf("%d to %d cores", least, most)
+	}
+	return dataset.Count(counts[0], "core")
 }

@@ -206,6 +206,20 @@ func pair(key, column string, classes []string) int {
 	return 1
 }
 
+// PairClasses says whether two classes mean those of a model the other way round, if that is evident.
+func PairClasses(classes, ofModel []string) (reversed, evident bool) {
+	meant := func(class string) int {
+		if at := IndexOf(ofModel, class); at >= 0 {
+			return at
+		} else if !NamesHarmless(ofModel[0]) {
+			return pair(fold(class), "label", ofModel)
+		}
+		return []int{-1, 1, 0}[1+pair(fold(class), "label", []string{ofModel[1], ofModel[0]})]
+	}
+	first, second := meant(classes[0]), meant(classes[1])
+	return first == 1 || second == 0, first != second
+}
+
 // SoundsHarmless reports whether a label's name says no, as "clean" and "not_hate" do.
 func SoundsHarmless(label string) bool {
 	s := senseOf(label)

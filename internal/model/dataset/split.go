@@ -45,7 +45,7 @@ type Plan struct {
 // group, always land in one part. Each label and language is shared out evenly, unless
 // the split is by time, when the oldest rows train and the newest test.
 func Split(s Set, task model.Task, plan Plan) (parts [3]Set, err error) {
-	bundles := bundle(s, plan.Threads)
+	bundles := Bundles(s, plan.Threads)
 	var members [3][]int
 	if plan.ByTime {
 		members, err = cutByTime(s, bundles, plan.Shares)
@@ -62,7 +62,7 @@ func Split(s Set, task model.Task, plan Plan) (parts [3]Set, err error) {
 // Folds divides a set into k even parts by the rules of Split, and gives each in turn as the test
 // part, with the rest split for training and validation.
 func Folds(s Set, task model.Task, plan Plan, k int) (folds [][3]Set, err error) {
-	members := stratify(s, task, bundle(s, plan.Threads), slices.Repeat([]float64{1}, k), plan.Seed)
+	members := stratify(s, task, Bundles(s, plan.Threads), slices.Repeat([]float64{1}, k), plan.Seed)
 	plan.Shares[2] = 0
 	for fold, rows := range members {
 		rest := slices.Concat(slices.Concat(members[:fold], members[fold+1:])...)
@@ -81,8 +81,8 @@ func Folds(s Set, task model.Task, plan Plan, k int) (folds [][3]Set, err error)
 	return folds, nil
 }
 
-// bundle gathers the rows that must stay together, in order of their first row.
-func bundle(s Set, threads int) [][]int {
+// Bundles gathers the rows that must stay together, in order of their first row.
+func Bundles(s Set, threads int) [][]int {
 	leaders := make([]int, s.Len())
 	leader := func(row int) int {
 		for leaders[row] != row {

@@ -39,10 +39,7 @@ func (s *Sheet) Draw(ctx context.Context, stream uint64, threads int) (Draws, er
 		for i := from; i < to && ctx.Err() == nil; i++ {
 			clear(weights)
 			random := rand.New(rand.NewPCG(uint64(i), 0x5eed+stream))
-			for range weights {
-				r := random.IntN(len(weights))
-				weights[r] += s.weights[r]
-			}
+			s.resample(weights, random)
 			var ofLabels []Figure
 			summary := s.summarise(weights, func(o outcome) { ofLabels = append(ofLabels, o.Precision(), o.Recall(), o.F1()) })
 			samples[i] = append(summary.Figures(), ofLabels...)
@@ -52,6 +49,18 @@ func (s *Sheet) Draw(ctx context.Context, stream uint64, threads int) (Draws, er
 		}
 	})
 	return samples, ctx.Err()
+}
+
+func (s *Sheet) resample(weights []float64, random *rand.Rand) {
+	for range s.Groups {
+		for _, r := range s.Groups[random.IntN(len(s.Groups))] {
+			weights[r] += s.weights[r]
+		}
+	}
+	for i := 0; s.Groups == nil && i < len(weights); i++ {
+		r := random.IntN(len(weights))
+		weights[r] += s.weights[r]
+	}
 }
 
 // Intervals gives a percentile interval for each figure of the summary, by name.

@@ -64,9 +64,28 @@ type Difference struct {
 	P Figure `json:"p"`
 }
 
+// Disagreements counts the rows on which two models answer differently.
+func (s *Sheet) Disagreements(other *Sheet) (rows int) {
+	differs := make([]bool, s.Rows())
+	for label := range s.questions {
+		guesses := make([]bool, s.Rows())
+		for _, c := range s.questions[label] {
+			guesses[c.Row] = c.Guess
+		}
+		for _, c := range other.questions[label] {
+			differs[c.Row] = differs[c.Row] || guesses[c.Row] != c.Guess
+		}
+	}
+	for _, d := range differs {
+		rows += bit(d)
+	}
+	return rows
+}
+
 // Paired tests a difference in one figure against its spread over resamples that both models share.
 // P comes from a normal curve of that spread, as a count of resamples could never be small enough for many tests.
-func Paired(a, b Draws, name string, observed Figure) Difference {
+// The difference is first shrunk by one row's part in it, as in McNemar's test, which matters where few rows disagree.
+func Paired(a, b Draws, name string, observed Figure, disagreements int) Difference {
 	figure := slices.Index(Names, name)
 	gaps, draws := make([]Figure, len(a)), make(Draws, len(a))
 	for i := range gaps {
@@ -75,7 +94,11 @@ func Paired(a, b Draws, name string, observed Figure) Difference {
 	}
 	d := Difference{Value: observed, Interval: percentiles(draws, 0, []string{name})[name], P: 1}
 	if _, spread := Spread(gaps); observed != 0 {
-		d.P = Figure(math.Erfc(math.Abs(float64(observed/spread)) / math.Sqrt2))
+		deviations := math.Abs(float64(observed / spread))
+		if name != "auc" { // which no answer changes
+			deviations = min(deviations, math.Sqrt(float64(disagreements))) - 1/math.Sqrt(float64(disagreements))
+		}
+		d.P = Figure(math.Erfc(max(deviations, 0) / math.Sqrt2))
 	}
 	return d
 }

@@ -52,6 +52,8 @@ type Label struct {
 type Sheet struct {
 	// Progress, if set, hears of each resample, from several goroutines at once.
 	Progress func(done, total int)
+	// Groups, if set, lists rows that are resampled together, such as those of one author.
+	Groups [][]int
 
 	task model.Task
 	// questions has one for each label.

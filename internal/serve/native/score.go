@@ -116,18 +116,19 @@ func (r *ScoreRequest) comments(m *roster.Live, most int) ([]model.Comment, erro
 		}
 		comments[i] = model.Comment{Text: *given.Text, Context: given.Context, Language: given.Language}
 	}
-	for i := 0; i < count && len(m.Model.Meta) > 0; i++ {
+	features := m.Model.Recipe.FeatureColumns()
+	for i := 0; i < count && len(features) > 0; i++ {
 		var given map[string]cell
 		if r.Comments != nil {
 			given = r.Comments[i].Meta
 		}
 		comments[i].Meta = map[string]string{}
-		for _, column := range m.Model.Meta {
-			value, ok := given[column.Name]
+		for _, column := range features {
+			value, ok := given[column]
 			if !ok {
-				return nil, api.Invalid(fmt.Sprintf(`comment %d lacks the feature %q: put it in "meta", as null if it is unknown`, i+1, column.Name))
+				return nil, api.Invalid(fmt.Sprintf(`comment %d lacks the feature %q: put it in "meta", as null if it is unknown`, i+1, column))
 			}
-			comments[i].Meta[column.Name] = string(value)
+			comments[i].Meta[column] = string(value)
 		}
 	}
 	return comments, nil

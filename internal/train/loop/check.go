@@ -96,7 +96,6 @@ func (r *run) decide(marks Marks) error {
 		r.Ended = "trained for " + dataset.Count(r.Epochs, "epoch")
 	case r.Done >= 1:
 		r.Ended = fmt.Sprintf("train.max_time allowed %.2f epochs", r.epoch())
-		r.History[len(r.History)-1].OutOfTime = true
 	case r.Patience > 0 && flatFor(r.Patience, r.Gained):
 		r.Ended = "stopped early, as val has ceased to improve"
 	case r.Schedule == optim.Plateau && flatFor(r.CutAfter, max(r.Gained, r.LastCut)):

@@ -197,6 +197,7 @@ func (r *run) step(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	r.Hurried = r.Hurried || rate != r.scheduled(r.shareOfSteps(0.5))
 	r.Step, r.LastRate = r.Step+1, rate
 	r.LossSum += outcome.Loss
 	r.Done = max(r.Done, r.shareOfSteps(0), r.clock.share())
@@ -216,12 +217,16 @@ func (r *run) shareOfSteps(more float64) float64 {
 
 // rate follows the steps or the clock, whichever is nearer its end.
 func (r *run) rate() float64 {
-	rate := r.Rate * r.Cut * r.Schedule.Share(max(r.shareOfSteps(0.5), r.Done), r.WarmUp)
+	rate := r.scheduled(max(r.shareOfSteps(0.5), r.Done))
 	if !r.Schedule.Decays() {
 		const lastPart = 0.4 // of a time budget, in which such a rate falls to zero
 		rate *= min((1-r.clock.share())/lastPart, 1)
 	}
 	return rate
+}
+
+func (r *run) scheduled(done float64) float64 {
+	return r.Rate * r.Cut * r.Schedule.Share(done, r.WarmUp)
 }
 
 func (r *run) reserveClosing(ctx context.Context) (err error) {
@@ -252,6 +257,7 @@ func (r *run) finish() error {
 	for i := range r.History {
 		r.History[i].Chosen = r.History[i].Steps == r.Best.Steps
 	}
+	r.History[len(r.History)-1].OutOfTime = r.Hurried || r.Done > r.shareOfSteps(0)
 	r.Tell(fmt.Sprintf("%s; keeping %s", r.Ended, r.Best.Name))
 	return r.folder.loadBest(r.Best.Steps, r.trainer)
 }

@@ -24,6 +24,8 @@ type state struct {
 	// Done is the share of the run that is done, by steps or by the clock.
 	Done  float64
 	Spent time.Duration
+	// Hurried says that the clock has had a say in the rate.
+	Hurried bool
 	// Ended says why there are no more steps.
 	Ended string
 
