@@ -60,7 +60,8 @@ func TestNamedModelsOfEveryKind(t *testing.T) {
   - {name: many, path: %q}
   - {name: several, path: %q}`, folder(t, modeltest.TwoClasses()), folder(t, modeltest.ManyClasses()), folder(t, modeltest.SeveralLabels())))
 	list := s.get("/v1/models").is(200).has("models.0.policy", `[{"score":"abusive","review":0.000001}]`, "models.0.batched", "true",
-		"models.1.harmless", `"clean"`, "models.1.policy", `[{"score":"risk","block":0.9}]`, "models.2.kind", `"several_labels"`)
+		"models.1.harmless", `"clean"`, "models.1.policy", `[{"score":"risk","block":0.9}]`, "models.2.kind", `"several_labels"`,
+		"models.0.class_thresholds", "", "models.1.class_thresholds", "[0.5,0.5,0.5]", "models.1.harms", `["risk"]`, "models.2.harms", `["threat","insult"]`)
 	for i, name := range []string{"", "many", "several"} {
 		s.ask(scorePath, `{"model":"`+name+`","texts":["idiot yaar"],"include":["explanation","normalized"]}`).has("model", list.at(fmt.Sprintf("models.%d.hash", i)))
 	}
@@ -164,7 +165,7 @@ func TestFiles(t *testing.T) {
 	}
 	s.post(filePath, "text,label,gold\na b,x,y\nc d,y,x\n").is(200).has("rows.1.0", `"c d"`)
 	s.post(filePath+"?text_column=id", file).is(200).has("text_column", `"id"`)
-	s.post(filePath+"?text_column=body", file).is(400, "the file: ", "text_column")
+	s.post(filePath+"?text_column=body", file).is(400, "the file: ", "text_column").has("error.columns", `["id","comment"]`)
 	s.post(filePath, "").is(400, "is empty")
 	s.post(filePath, file+"3,a\n4,b\n").is(413, "3 rows")
 	s.post(filePath, packed(strings.Repeat("a", 1<<20))).is(413, "unpacked")

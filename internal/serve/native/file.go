@@ -91,7 +91,7 @@ func (f files) read(c *api.Call, o table.Options) (t Table, comments []model.Com
 	}
 	r, err := open(c.Body, o)
 	if err != nil {
-		return t, nil, badFile(err)
+		return t, nil, unopened(c.Body, o, err)
 	}
 	defer r.Close()
 	layout := r.Layout()
@@ -160,7 +160,25 @@ func unpack(c *api.Call, most int) error {
 	return nil
 }
 
-func badFile(err error) error { return api.Invalid(reword(err.Error())) }
+func badFile(err error) *api.Problem { return api.Invalid(reword(err.Error())) }
+
+// columnChoice is the columns of a file whose text was not found.
+type columnChoice []string
+
+func (columnChoice) Error() string { return "the text column must be chosen" }
+
+// unopened adds the file's columns to an error that a choice among them would mend.
+func unopened(file []byte, o table.Options, err error) error {
+	p := badFile(err)
+	if strings.Contains(err.Error(), "--text-column") {
+		o.Want = table.Want{Text: []string{"1"}}
+		if r, err := open(file, o); err == nil {
+			defer r.Close()
+			p.Cause = columnChoice(r.Columns())
+		}
+	}
+	return p
+}
 
 // reword turns what a reader says to the command line into the terms of this API.
 func reword(message string) string {

@@ -2,6 +2,7 @@
 package native
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"reflect"
@@ -14,8 +15,9 @@ import (
 // Failure is the body of an error.
 type Failure struct {
 	Error struct {
-		Code    string `json:"code" doc:"Such as invalid_request, too_large, unknown_model, invalid_api_key or overloaded."`
-		Message string `json:"message"`
+		Code    string   `json:"code" doc:"Such as invalid_request, too_large, unknown_model, invalid_api_key or overloaded."`
+		Message string   `json:"message"`
+		Columns []string `json:"columns,omitempty" nullable:"false" doc:"A file's columns, when text_column must choose among them."`
 	} `json:"error"`
 }
 
@@ -23,6 +25,9 @@ type Failure struct {
 var Dialect = &api.Dialect{Shape: reflect.TypeFor[Failure](), Write: func(c *api.Call, p *api.Problem) {
 	var f Failure
 	f.Error.Code, f.Error.Message = p.Code, p.Message
+	if choice, ok := errors.AsType[columnChoice](p.Cause); ok {
+		f.Error.Columns = choice
+	}
 	_ = api.Append(c, &f) // strings always encode
 }}
 
@@ -65,21 +70,23 @@ type Limits struct {
 
 // Model describes one model.
 type Model struct {
-	Name         string             `json:"name"`
-	Hash         string             `json:"hash" doc:"It changes with anything that changes a score or a label."`
-	Recipe       string             `json:"recipe"`
-	Kind         model.Kind         `json:"kind" enum:"two_classes,many_classes,several_labels"`
-	Labels       []string           `json:"labels" nullable:"false" doc:"Of two classes the positive one is first."`
-	Attributes   []string           `json:"attributes" nullable:"false" doc:"Finer scores, which never decide the label."`
-	Harmless     string             `json:"harmless,omitempty" doc:"The one of many classes that raises no alarm."`
-	Thresholds   map[string]float64 `json:"thresholds" doc:"The model's own, for each score that has one, risk included. Many classes race instead."`
-	Policy       []Rule             `json:"policy" nullable:"false"`
-	Scripts      []string           `json:"scripts" nullable:"false" doc:"ISO 15924 codes of the scripts that it learnt. A checkpoint lists none."`
-	Languages    []string           `json:"languages" nullable:"false" doc:"Empty if they are not known."`
-	Features     []string           `json:"features" nullable:"false" doc:"The fields of meta that it reads."`
-	ReadsContext bool               `json:"reads_context"`
-	Batched      bool               `json:"batched" doc:"It is costly: requests share its calls, and weighing words takes seconds."`
-	ExplainBytes int                `json:"explain_bytes" doc:"The most text and context that a request for an explanation may hold."`
+	Name            string             `json:"name"`
+	Hash            string             `json:"hash" doc:"It changes with anything that changes a score or a label."`
+	Recipe          string             `json:"recipe"`
+	Kind            model.Kind         `json:"kind" enum:"two_classes,many_classes,several_labels"`
+	Labels          []string           `json:"labels" nullable:"false" doc:"Of two classes the positive one is first."`
+	Attributes      []string           `json:"attributes" nullable:"false" doc:"Finer scores, which never decide the label."`
+	Harmless        string             `json:"harmless,omitempty" doc:"The one of many classes that raises no alarm."`
+	Thresholds      map[string]float64 `json:"thresholds" doc:"The model's own, for each score that has one, risk included. Many classes race instead."`
+	ClassThresholds []float64          `json:"class_thresholds,omitempty" nullable:"false" doc:"One for each of many classes. The highest ratio of score to threshold wins their race."`
+	Harms           []string           `json:"harms" nullable:"false" doc:"The scores that risk is the highest of. Of many classes that is risk itself."`
+	Policy          []Rule             `json:"policy" nullable:"false"`
+	Scripts         []string           `json:"scripts" nullable:"false" doc:"ISO 15924 codes of the scripts that it learnt. A checkpoint lists none."`
+	Languages       []string           `json:"languages" nullable:"false" doc:"Empty if they are not known."`
+	Features        []string           `json:"features" nullable:"false" doc:"The fields of meta that it reads."`
+	ReadsContext    bool               `json:"reads_context"`
+	Batched         bool               `json:"batched" doc:"It is costly: requests share its calls, and weighing words takes seconds."`
+	ExplainBytes    int                `json:"explain_bytes" doc:"The most text and context that a request for an explanation may hold."`
 }
 
 // Rule is one line of a policy.
@@ -100,6 +107,12 @@ func listModels(c *api.Call) error {
 			if signal.Threshold > 0 {
 				shown.Thresholds[signal.Name] = signal.Threshold
 			}
+		}
+		if m.Kind == model.ManyClasses {
+			shown.ClassThresholds = m.Thresholds
+		}
+		for _, harm := range live.Signals.Harms {
+			shown.Harms = append(shown.Harms, harm.Name)
 		}
 		for _, rule := range live.Policy {
 			shown.Policy = append(shown.Policy, Rule{rule.Signal.Name, rule.Review, rule.Block})
