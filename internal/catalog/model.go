@@ -26,6 +26,7 @@ type Manifest struct {
 	Calibration train.Calibration `json:"calibration"`
 	// Perspective holds, by attribute, the scales that were fitted to a user's old scores.
 	Perspective map[string]OldScale `json:"perspective,omitempty"`
+	Passages    Passages            `json:"passages,omitzero"`
 	// ContextColumn is set for a model that learnt from comments with context.
 	ContextColumn string `json:"context_column,omitempty"`
 	// Meta lists the feature columns, which meta encodes.
@@ -72,6 +73,30 @@ func (m *Model) Score(ctx context.Context, comments []model.Comment, threads int
 		return model.Matrix{}, cmp.Or(ctx.Err(), m.CheckMeta(comments...), err) // the check says which comment is at fault
 	}
 	m.silenceEmpty(comments, scores)
+	return scores, nil
+}
+
+// Unsilenced is Score without the rule that an empty text raises no alarm. An explanation
+// starts from what the model itself makes of no words, or every word would share the jump.
+func (m *Model) Unsilenced(ctx context.Context, comments []model.Comment, threads int) (model.Matrix, error) {
+	scores, err := m.scoreWhole(ctx, comments, threads)
+	for i := 0; err == nil && i < len(comments); i++ {
+		if spans := m.Passages.Cut(comments[i].Text); spans != nil {
+			var passages model.Matrix
+			if passages, err = m.ScorePassages(ctx, comments[i], spans, threads); err == nil {
+				m.takeWorst(scores.Row(i), passages)
+			}
+		}
+	}
+	return scores, err
+}
+
+func (m *Model) scoreWhole(ctx context.Context, comments []model.Comment, threads int) (model.Matrix, error) {
+	scores := model.NewMatrix(len(comments), len(m.Calibration))
+	if err := m.predictor.Logits(ctx, comments, scores, threads); err != nil {
+		return model.Matrix{}, err
+	}
+	m.Calibration.Apply(m.Kind, scores)
 	return scores, nil
 }
 
@@ -251,6 +276,11 @@ func (m *Model) Only(name string) (*Model, error) {
 	view := *m
 	view.Task = model.Task{Kind: model.TwoClasses, Labels: []string{name, "not_" + name}}
 	view.Thresholds, view.Calibration = m.Thresholds[output:output+1], m.Calibration[output:output+1]
+	if view.Passages.Harms = []string{name}; !slices.Contains(m.Passages.Harms, name) {
+		if view.Passages.Harms = view.Labels[1:]; m.Kind != model.TwoClasses || output > 0 {
+			view.Passages = Passages{}
+		}
+	}
 	view.predictor = oneOutput{m.predictor, output, len(m.Calibration)}
 	return &view, nil
 }

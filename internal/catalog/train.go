@@ -84,6 +84,9 @@ func Train(ctx context.Context, t Training) (*Model, error) {
 	if m.predictor, m.History, err = f.fit(ctx, t, m.text); err != nil {
 		return nil, err
 	}
+	if t.Recipe.Neural == nil && t.Recipe.Transformer == nil { // a network has windows
+		m.Passages = passagesFor(t.Task, t.Train.Comments)
+	}
 	m.Scripts = t.scriptsOf(m)
 	m.scripts = newScriptSet(m.Scripts)
 

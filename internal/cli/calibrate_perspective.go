@@ -22,7 +22,7 @@ func (a *app) fitPerspective(ctx context.Context, f *measureFlags, files, asked 
 	for _, value := range asked {
 		target, column, _ := strings.Cut(value, "=")
 		name, label, _ := strings.Cut(target, ":")
-		r.Data.LabelColumns, name = append(r.Data.LabelColumns, cmp.Or(column, name)), strings.ToUpper(name)
+		r.Data.LabelColumns, name = append(r.Data.LabelColumns, cmp.Or(column, name)), workflow.PlainAttribute(strings.ToUpper(name))
 		if name == "" || slices.ContainsFunc(r.Attributes, func(other workflow.OldAttribute) bool { return other.Name == name }) {
 			return usage(errors.New("--perspective takes each attribute once, as in TOXICITY=old_score"))
 		}

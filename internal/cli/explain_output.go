@@ -63,7 +63,7 @@ func (x *explainer) work(ctx context.Context, comments []model.Comment, threads 
 func (x *explainer) remarks() []string {
 	remarks := x.warnings.Explain()
 	if x.partial > 0 {
-		remarks = append(remarks, dataset.Count(x.partial, "row")+" too long to weigh every word: outside the passages that score highest, the words share one weight")
+		remarks = append(remarks, dataset.Count(x.partial, "row")+" too long to weigh every word: only the passages that score highest are weighed word by word")
 	}
 	return remarks
 }

@@ -155,9 +155,11 @@ func (x explainer) one(ctx context.Context, c model.Comment, scores []float64) (
 		Score: score, Base: score, Words: split(x.reader, c.Text), Method: x.Method,
 	}
 	var err error
-	switch {
+	switch passages := x.spansOf(c); {
 	case len(e.Words) == 0:
 		e.Exact = x.Method == SHAP
+	case passages != nil:
+		err = x.weighPassage(ctx, c, passages, &e)
 	case traces(x.model, x.Options):
 		err = x.linear(c, &e)
 	case len(e.Words) > mostWords || max(len(c.Text), len(c.Context)) > mostBytes:

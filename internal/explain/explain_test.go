@@ -93,8 +93,8 @@ func TestALongTextIsExplainedWhereItMatters(t *testing.T) {
 	if e := explainOne(t, cut, c, Options{Method: IG}); e.Words[600].Weight != 0 {
 		t.Errorf("a word that the model never reads weighs %v", e.Words[600].Weight)
 	}
-	if e := explainOne(t, must(catalog.Builtin())(t), c, Options{}); e.Partial || !e.Exact {
-		t.Error("a linear model is exact at any length")
+	if e := explainOne(t, must(catalog.Builtin())(t), c, Options{}); !e.Partial || heaviest(e).Start != len(filler) || unexplained(e) > 1e-6 {
+		t.Errorf("by passages: partial %v, %+v heaviest, %v unexplained", e.Partial, heaviest(e), unexplained(e))
 	}
 }
 

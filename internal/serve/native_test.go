@@ -118,6 +118,7 @@ func TestBadRequestsSayWhatIsWrong(t *testing.T) {
 		{`{"texts":["a"]} more`, 400, "not valid JSON, at byte 16"},
 		{`[]`, 400, "the body must be an object"},
 		{`{}`, 400, "give either"},
+		{`{"texts":[null]}`, 400, "text 1 is null"},
 		{`{"texts":[],"comments":[]}`, 400, "give either"},
 		{`{"texts":[],"texts":[]}`, 400, "given twice"},
 		{`{"texts":"a"}`, 400, `\"texts\" must be a list`},
@@ -152,6 +153,7 @@ func packed(text string) string {
 func TestFiles(t *testing.T) {
 	s := start(t, "limits: {body_bytes: 20000, file_rows: 3}")
 	file := "id,comment\n1234567890123456789," + abuse + "\n2,\"" + kind + "\"\n"
+	s.post(filePath+"?text-column=id", file).is(400, "there is no parameter")
 	book := excelize.NewFile()
 	for i, row := range [][]string{{"id", "comment"}, {"1234567890123456789", abuse}, {"2", kind}} {
 		must(t, book.SetSheetRow("Sheet1", fmt.Sprintf("A%d", i+1), &row))

@@ -68,6 +68,13 @@ func TestPerspectivesErrors(t *testing.T) {
 	}
 }
 
+func TestAbuseBesideAnUnknownScriptIsScored(t *testing.T) {
+	r := start(t, "").ask(analyzePath, analysis("fucking idiot "+strings.Repeat(bengali, 2), toxicity, `,"languages":["en_US"],"dropUnsupportedAttributes":true`))
+	if r.number(toxicityValue) < 0.5 {
+		t.Errorf("it scores %v", r.number(toxicityValue))
+	}
+}
+
 func TestAttributesFollowTheSettingsAndTheModelsScales(t *testing.T) {
 	m, err := catalog.LoadFS(modeltest.TwoClasses())
 	must(t, err)
@@ -100,7 +107,8 @@ func TestSuggestionsAreStoredForTraining(t *testing.T) {
 	s.ask(suggestPath, suggestion(kind, `"INSULT":{"summaryScore":{"value":0}}`))
 	s.ask(suggestPath, suggestion("😀 ok. idiot", `"TOXICITY":{"summaryScore":{"value":0.8},"spanScores":[{"begin":7,"end":12,"score":{"value":1}}]}`))
 	for _, bad := range []string{``, `"TOXICITY":{}`, `"text":{"summaryScore":{"value":1}}`, `"TOXICITY":{"summaryScore":{"value":2}}`,
-		`"TOXICITY":{"spanScores":[{"begin":1,"end":99,"score":{"value":1}}]}`} {
+		`"TOXICITY":{"spanScores":[{"begin":1,"end":99,"score":{"value":1}}]}`,
+		`"TOXICITY":{"summaryScore":{"score":1}}`, `"TOXICITY":{"spanScores":[{"begin":0,"end":2}]}`} {
 		s.post(suggestPath, suggestion(kind, bad)).is(400)
 	}
 	s.post(suggestPath, suggestion(strings.Repeat("a", 1000), `"TOXICITY":{"summaryScore":{"value":0}}`)).is(507)

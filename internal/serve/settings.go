@@ -100,7 +100,7 @@ func (s *Settings) mappings() (all []mapping) {
 func (s *Settings) check(live *roster.Live) error {
 	for _, m := range s.mappings() {
 		if cmp.Or(m.Model, s.Models[0].Name) == live.Name && m.signal(live, m.name) == nil {
-			return fmt.Errorf("it has no score for %s: set label there to one of %s", m.setting, live.Signals.Names())
+			return fmt.Errorf("it has no score for %s: set label there to one of %s and, if the model was fitted to that attribute, to the one that it was fitted from", m.setting, live.Signals.Names())
 		}
 	}
 	return nil

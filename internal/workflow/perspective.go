@@ -77,6 +77,8 @@ func FitPerspective(ctx context.Context, m *catalog.Model, r PerspectiveRequest)
 		if len(old) < fewestToFit {
 			return nil, nil, fmt.Errorf("%s has only %s to fit %s on: give %d at least, and better %s",
 				r.Data.Name, rows, attribute.Name, fewestToFit, dataset.Thousands(enoughToFit))
+		} else if slices.Min(old) == slices.Max(old) {
+			return nil, nil, fmt.Errorf("%s: every score in column %q is %v, so there is nothing to fit to: name the column of the old scores", r.Data.Name, r.Data.LabelColumns[column], old[0])
 		} else if len(old) < enoughToFit {
 			r.warn(fmt.Sprintf("%s are few to place the high thresholds of %s; %s or more would do", rows, attribute.Name, dataset.Thousands(enoughToFit)))
 		}

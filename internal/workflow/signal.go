@@ -45,10 +45,16 @@ func SignalsOf(m *catalog.Model) (s Signals) {
 	}
 	for _, alarm := range task.Alarms() {
 		if own := s.All[alarm.Output]; alarm.Inverse {
+			if slices.ContainsFunc(task.Labels, func(label string) bool { return label != task.Harmless && dataset.NamesNoHarm(label) }) {
+				continue // "not neutral" is no risk
+			}
 			s.Harms = append(s.Harms, Signal{Risk, decision.AnyHarm, alarm.Of, func(scores []float64) bool { return !own.Raised(scores) }})
-		} else if t := m.Recipe.Transformer; !dataset.NamesHarmless(own.Name) || t != nil && slices.Contains(t.Harms, own.Name) {
+		} else if t := m.Recipe.Transformer; !dataset.NamesNoHarm(own.Name) || t != nil && slices.Contains(t.Harms, own.Name) {
 			s.Harms = append(s.Harms, own)
 		}
+	}
+	if task.Kind == model.TwoClasses && s.Harms == nil && slices.Contains(dataset.Harms(task), task.Labels[1]) { // as under --positive clean
+		s.Harms = s.All[1:2:2]
 	}
 	if s.Harms != nil {
 		s.All = append(s.All, highest(s.Harms))
@@ -92,6 +98,17 @@ func (s Signals) Find(names ...string) *Signal {
 	return nil
 }
 
+// Same reports whether two names mean one signal, as the risk and a model's only harm do.
+func (s Signals) Same(a, b string) bool {
+	own := func(name string) string {
+		if name == Risk && len(s.Harms) == 1 {
+			return s.Harms[0].Name
+		}
+		return name
+	}
+	return strings.EqualFold(own(a), own(b))
+}
+
 // Names lists the signals, for a message.
 func (s Signals) Names() string {
 	var names []string
@@ -99,6 +116,12 @@ func (s Signals) Names() string {
 		names = append(names, signal.Name)
 	}
 	return strings.Join(names, ", ")
+}
+
+// PlainAttribute drops the endings by which Perspective's clients asked for a version of an attribute.
+func PlainAttribute(attribute string) string {
+	attribute, _, _ = strings.Cut(attribute, "@")
+	return strings.TrimSuffix(attribute, "_EXPERIMENTAL")
 }
 
 // ForAttribute gives the signal that stands for an attribute of Perspective unless a user chooses another, or nil.

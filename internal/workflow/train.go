@@ -90,6 +90,9 @@ func (r TrainRequest) Fit(ctx context.Context, task model.Task, parts [3]dataset
 	if err := r.check(task, parts); err != nil {
 		return nil, err
 	}
+	if r.From != nil && r.From.Perspective != nil {
+		r.warn("the new model is not fitted to Perspective's scores, as the one that it goes on from is: fit it again with \"tameez calibrate --perspective\"")
+	}
 	members, err := r.members(ctx, task, parts)
 	if err != nil {
 		return nil, err

@@ -220,6 +220,12 @@ func PairClasses(classes, ofModel []string) (reversed, evident bool) {
 	return first == 1 || second == 0, first != second
 }
 
+// NamesNoHarm reports whether a label's name says that it is nothing to moderate: a harmless class, a sentiment, or a merit.
+func NamesNoHarm(label string) bool {
+	merits := []string{"constructive", "helpful", "informative", "respectful", "friendly", "supportive", "praise", "funny", "hope", "hope speech"}
+	return NamesHarmless(label) || senseOf(label).topic == sentiment || slices.Contains(merits, fold(label))
+}
+
 // SoundsHarmless reports whether a label's name says no, as "clean" and "not_hate" do.
 func SoundsHarmless(label string) bool {
 	s := senseOf(label)

@@ -4,8 +4,11 @@ import (
 	"archive/zip"
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
+	"maps"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -52,6 +55,11 @@ func newFiles() files { return make(files, 1) }
 
 func (f files) score(c *api.Call) error {
 	query := c.Request.URL.Query()
+	for name := range query {
+		if _, known := fileQuery[name]; !known && name != "key" { // a misspelt one would have another column scored
+			return api.Invalid(fmt.Sprintf("there is no parameter %.40q: use %s", name, strings.Join(slices.Sorted(maps.Keys(fileQuery)), ", ")))
+		}
+	}
 	m, err := findModel(c, query.Get("model"))
 	if err != nil {
 		return err

@@ -16,7 +16,7 @@ import (
 // ScoreRequest holds either texts or comments.
 type ScoreRequest struct {
 	Model    string          `json:"model,omitempty" doc:"A model's name. The default is the first."`
-	Texts    []string        `json:"texts,omitempty" doc:"Give either this or comments."`
+	Texts    []*string       `json:"texts,omitempty" doc:"Give either this or comments."`
 	Comments []Comment       `json:"comments,omitempty"`
 	Include  []string        `json:"include,omitempty" enum:"explanation,matches,normalized" doc:"The fields to add to each result."`
 	Explain  *ExplainOptions `json:"explain,omitempty" doc:"How to explain. It implies an explanation."`
@@ -108,7 +108,10 @@ func (r *ScoreRequest) comments(m *roster.Live, most int) ([]model.Comment, erro
 	}
 	comments := make([]model.Comment, count)
 	for i, text := range r.Texts {
-		comments[i].Text = text
+		if text == nil {
+			return nil, api.Invalid(fmt.Sprintf("text %d is null", i+1))
+		}
+		comments[i].Text = *text
 	}
 	for i, given := range r.Comments {
 		if given.Text == nil {

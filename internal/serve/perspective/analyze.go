@@ -49,8 +49,8 @@ func (s Settings) analyze(c *api.Call) error {
 		response.Languages = a.detected
 	}
 	for _, name := range slices.Sorted(maps.Keys(a.RequestedAttributes)) {
-		m := c.Models.Find(s.Attributes[plain(name)].Model)
-		scores, err := a.score(name, m, s.Signal(m, plain(name)))
+		m := c.Models.Find(s.Attributes[workflow.PlainAttribute(name)].Model)
+		scores, err := a.score(name, m, s.Signal(m, workflow.PlainAttribute(name)))
 		if err != nil {
 			return err
 		}
@@ -67,7 +67,7 @@ func (a *analysis) score(name string, m *roster.Live, signal *workflow.Signal) (
 	switch {
 	case !isProbability(asked.ScoreType):
 		return scores, api.Invalid(fmt.Sprintf("Requested score type %.100s is not supported by attribute %.100s", asked.ScoreType, name))
-	case signal == nil && (!drop || !slices.Contains(known, plain(name))):
+	case signal == nil && (!drop || !slices.Contains(known, workflow.PlainAttribute(name))):
 		return scores, unknownAttribute(name)
 	case !a.isInLanguageOf(m) && !drop:
 		return scores, LanguageError{RequestedLanguages: a.Languages, Attribute: name}.problem()
@@ -75,16 +75,18 @@ func (a *analysis) score(name string, m *roster.Live, signal *workflow.Signal) (
 		return scores, nil
 	}
 	verdicts, err := a.judge(m)
+	// In an unknown script a low score says nothing, but abuse that was found is abuse. Clients take no score for a zero.
+	withheld := func(v roster.Verdict) bool { return v.Unjudged() && !signal.Raised(v.Scores) }
 	switch {
-	case err != nil, verdicts[0].Unjudged() && drop:
+	case err != nil, withheld(verdicts[0]) && drop:
 		return scores, err
-	case verdicts[0].Unjudged():
+	case withheld(verdicts[0]):
 		return scores, LanguageError{DetectedLanguages: a.detected, Attribute: name}.problem()
 	}
-	scale, fitted := m.Model.Perspective[plain(name)]
+	scale, fitted := m.Model.Perspective[workflow.PlainAttribute(name)]
 	read := func(v roster.Verdict) Score {
 		value := signal.Of(v.Scores)
-		if fitted && scale.Score == signal.Name {
+		if fitted && m.Signals.Same(scale.Score, signal.Name) {
 			value = scale.Apply(value)
 		}
 		return Score{number(math.Round(1e6*value) / 1e6), probability}
@@ -93,7 +95,7 @@ func (a *analysis) score(name string, m *roster.Live, signal *workflow.Signal) (
 		scores.SummaryScore = &summary
 	}
 	for i, v := range verdicts[len(verdicts)-len(a.spans):] {
-		if score := read(v); score.Value >= asked.ScoreThreshold && !v.Unjudged() {
+		if score := read(v); score.Value >= asked.ScoreThreshold && !withheld(v) {
 			scores.SpanScores = append(scores.SpanScores, SpanScore{a.spans[i].begin, a.spans[i].end, score})
 		}
 	}
@@ -118,7 +120,7 @@ func (a *analysis) judge(m *roster.Live) (_ []roster.Verdict, err error) {
 // isInLanguageOf needs only one of the languages named, as many clients always name English.
 func (a *About) isInLanguageOf(m *roster.Live) bool {
 	return len(a.Languages) == 0 || len(m.Languages) == 0 || slices.ContainsFunc(a.Languages, func(tag string) bool {
-		language, _, _ := strings.Cut(strings.ToLower(tag), "-")
+		language, _, _ := strings.Cut(strings.ReplaceAll(strings.ToLower(tag), "_", "-"), "-")
 		return language == "" || slices.Contains(m.Languages, language)
 	})
 }

@@ -98,7 +98,7 @@ func readBatch(c *api.Call, methods []api.Route) (ids []string, requests []*http
 		r.Body, r.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
 		r.URL.Path = r.URL.Path[strings.LastIndex(r.URL.Path, "/"+version):] // less any prefix that a proxy takes off
 		r.Host, r.URL.RawQuery = c.Request.Host, r.URL.RawQuery+"&"+c.Request.URL.RawQuery
-		for _, name := range []string{"Authorization", "X-Goog-Api-Key"} {
+		for _, name := range []string{"Authorization", "X-Goog-Api-Key", "X-Api-Key"} {
 			r.Header[name] = append(r.Header[name], c.Request.Header[name]...)
 		}
 		ids, requests = append(ids, strings.Trim(part.Header.Get("Content-Id"), "<>")), append(requests, r.WithContext(c.Request.Context()))

@@ -12,8 +12,12 @@ import (
 	"sync"
 	"time"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/tameez/tameez/internal/serve/api"
 	"github.com/tameez/tameez/internal/table"
+	"github.com/tameez/tameez/internal/workflow"
 )
 
 // feedback keeps suggested scores as lines of JSON, with a column for each attribute.
@@ -36,7 +40,7 @@ func (f *feedback) suggest(c *api.Call) error {
 	if err := decode(c, &r); err != nil {
 		return err
 	}
-	if err := r.check(); err != nil {
+	if err := cmp.Or(r.check(), checkScoreFields(c)); err != nil {
 		return err
 	}
 	lines, err := f.linesOf(c, &r)
@@ -49,6 +53,31 @@ func (f *feedback) suggest(c *api.Call) error {
 	return api.Append(c, &SuggestCommentScoreResponse{r.ClientToken, r.detect(c), r.Languages})
 }
 
+// checkScoreFields refuses a score under a wrong name, which would be stored as a zero. Zero itself may be left out.
+func checkScoreFields(c *api.Call) error {
+	var outer struct {
+		AttributeScores jsontext.Value `json:"attributeScores"`
+	}
+	var scores map[string]struct {
+		SummaryScore *Score
+		SpanScores   []struct {
+			Begin, End int
+			Score      *Score
+		}
+	}
+	sound := json.Unmarshal(c.Body, &outer, anyCase) == nil &&
+		(outer.AttributeScores == nil || json.Unmarshal(outer.AttributeScores, &scores, anyCase, json.RejectUnknownMembers(true)) == nil)
+	for _, given := range scores {
+		for _, span := range given.SpanScores {
+			sound = sound && span.Score != nil
+		}
+	}
+	if !sound {
+		return api.Invalid(`attributeScores has a field that is unknown or missing: a score is {"summaryScore":{"value":1}} or {"spanScores":[{"begin":0,"end":9,"score":{"value":1}}]}`)
+	}
+	return nil
+}
+
 // linesOf gives a line for the comment, and one for each other span of it that has a score.
 func (f *feedback) linesOf(c *api.Call, r *SuggestCommentScoreRequest) (lines []byte, err error) {
 	if len(r.AttributeScores) == 0 {
@@ -56,7 +85,7 @@ func (f *feedback) linesOf(c *api.Call, r *SuggestCommentScoreRequest) (lines []
 	}
 	rows, spans := map[string]map[string]number{}, 0
 	for name, scores := range r.AttributeScores {
-		attribute := plain(name)
+		attribute := workflow.PlainAttribute(name)
 		if !slices.Contains(known, attribute) && f.Signal(c.Models.Find(f.Attributes[attribute].Model), attribute) == nil {
 			return nil, unknownAttribute(name)
 		}
@@ -108,7 +137,7 @@ func (f *feedback) add(lines []byte) (err error) {
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	file, err := os.OpenFile(f.Feedback, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	file, err := os.OpenFile(f.Feedback, os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o600)
 	if err != nil {
 		return err
 	}
@@ -118,6 +147,10 @@ func (f *feedback) add(lines []byte) (err error) {
 		return err
 	} else if info.Size()+int64(len(lines)) > f.FeedbackBytes {
 		return errFull
+	}
+	last := []byte{'\n'}
+	if _, _ = file.ReadAt(last, info.Size()-1); last[0] != '\n' { // as an editor may leave it
+		lines = append([]byte{'\n'}, lines...)
 	}
 	if _, err = file.Write(lines); err != nil {
 		_ = file.Truncate(info.Size()) // the first failure is the one to report

@@ -42,7 +42,7 @@ func DefaultSettings() Settings { return Settings{FeedbackBytes: 1 << 30} }
 // Validate finds what is wrong before any model is loaded.
 func (s Settings) Validate() error {
 	for _, name := range slices.Sorted(maps.Keys(s.Attributes)) {
-		if !isAttribute(name) || plain(name) != name {
+		if !isAttribute(name) || workflow.PlainAttribute(name) != name {
 			return fmt.Errorf("perspective.attributes: %q is not in capitals, or has an ending that is ignored; write it like TOXICITY", name)
 		}
 	}
@@ -59,15 +59,12 @@ func isAttribute(name string) bool {
 	return name != "" && strings.Trim(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") == ""
 }
 
-// plain drops the endings by which clients asked for a version of an attribute.
-func plain(attribute string) string {
-	attribute, _, _ = strings.Cut(attribute, "@")
-	return strings.TrimSuffix(attribute, "_EXPERIMENTAL")
-}
-
 // Signal gives the score of m that stands for an attribute, or nil.
 func (s Settings) Signal(m *roster.Live, attribute string) *workflow.Signal {
 	if label := s.Attributes[attribute].Label; label != "" {
+		if scale, fitted := m.Model.Perspective[attribute]; fitted && !m.Signals.Same(scale.Score, label) {
+			return nil // the scale would be ignored in silence
+		}
 		return m.Signals.Find(label)
 	} else if scale, fitted := m.Model.Perspective[attribute]; fitted {
 		return m.Signals.Find(scale.Score)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"runtime"
 	"runtime/debug"
 	"slices"
@@ -78,6 +79,22 @@ func (s *seat) newLive(ctx context.Context, m *catalog.Model) (l *Live, err erro
 	return l, s.options.Check(l)
 }
 
+// givesWayTo refuses a successor under which clients' thresholds would change their meaning unseen.
+// A score that goes missing is an error that they see, so that gets only a warning.
+func (l *Live) givesWayTo(next *Live) error {
+	for _, attribute := range slices.Sorted(maps.Keys(l.Model.Perspective)) {
+		if _, fitted := next.Model.Perspective[attribute]; !fitted {
+			return fmt.Errorf("it is not fitted to Perspective's %s: fit it with \"tameez calibrate --perspective\", or restart the server to take it as it is", attribute)
+		}
+	}
+	for _, signal := range l.Signals.All {
+		if next.Signals.Find(signal.Name) == nil {
+			l.seat.options.Log.Warn("the new model lacks a score that the old one had, so requests for it will fail", "name", l.Name, "score", signal.Name)
+		}
+	}
+	return nil
+}
+
 func (l *Live) score(ctx context.Context, comments []model.Comment, threads int) (_ model.Matrix, err error) {
 	defer Recover(&err)
 	return l.Model.Score(ctx, comments, threads)
@@ -118,7 +135,7 @@ func (l *Live) Judge(ctx context.Context, comments []model.Comment) (_ []Verdict
 // Batched reports whether the model is costly enough for requests to share its calls.
 func (l *Live) Batched() bool { return l.queue != nil }
 
-const longestExplanation = 30 * time.Second
+const longestExplanation = 20 * time.Second
 
 // ErrSlowExplanation ends an explanation that has had its time.
 var ErrSlowExplanation = errors.New("weighing the words took too long: send fewer or shorter comments")

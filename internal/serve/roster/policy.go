@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/tameez/tameez/internal/catalog"
 	"github.com/tameez/tameez/internal/workflow"
@@ -42,8 +43,11 @@ type Policy []Rule
 const usualBlock = 0.9
 
 func newPolicy(signals workflow.Signals, asked map[string]Levels) (p Policy, err error) {
-	if len(asked) == 0 {
-		for _, harm := range signals.Harms {
+	named := func(name string) bool {
+		return slices.ContainsFunc(slices.Collect(maps.Keys(asked)), func(key string) bool { return strings.EqualFold(key, name) })
+	}
+	for _, harm := range signals.Harms { // a rule for one label must not let the others through
+		if !named(harm.Name) && !named(workflow.Risk) {
 			p = append(p, Rule{harm, harm.Threshold, max(usualBlock, (1+harm.Threshold)/2)})
 		}
 	}

@@ -42,6 +42,7 @@ type seat struct {
 	explaining chan struct{}
 	// tried is the folder as it was last loaded, well or badly, and seen as it was last looked at.
 	tried, seen stamp
+	local       bool
 }
 
 // Open loads every model.
@@ -68,7 +69,10 @@ var errChanging = errors.New("its folder changed while it was being loaded")
 
 func (s *seat) load(ctx context.Context) (_ *Live, err error) {
 	defer Recover(&err)
-	s.tried = stampOf(s.Path)
+	if s.tried = stampOf(s.Path); s.local && s.tried == nil { // or ORG/NAME would be asked of the hub
+		return nil, errors.New("its folder is gone or empty")
+	}
+	s.local = s.tried != nil
 	m, err := s.options.Open(ctx, s.Spec)
 	if err != nil {
 		return nil, err
@@ -111,6 +115,9 @@ func (r *Roster) Watch(ctx context.Context, ticks <-chan time.Time, asked <-chan
 func (r *Roster) reload(ctx context.Context, i int) {
 	s := r.seats[i]
 	live, err := s.load(ctx)
+	if err == nil {
+		err = r.Lineup()[i].givesWayTo(live)
+	}
 	switch {
 	case ctx.Err() != nil:
 		return

@@ -127,7 +127,11 @@ func TestPolicies(t *testing.T) {
 		{moods, nil, []float64{0, 1}, "", Undecided},
 		{moods, nil, []float64{0, 1}, catalog.UnknownScript, Review},
 		{moods, map[string]Levels{"cross": {}}, []float64{0, 1}, "", Review},
-		{reversed, nil, []float64{0.99, 0}, "", Undecided},
+		{reversed, nil, []float64{0.99, 0}, "", Allow},
+		{reversed, nil, []float64{0.01, 0}, "", Block},
+		{two, map[string]Levels{"threat": {Review: new(0.1)}}, []float64{0.99, 0}, "", Block},
+		{model.Task{Kind: model.TwoClasses, Labels: []string{"positive", "negative"}}, nil, []float64{0.99}, "", Undecided},
+		{model.Task{Kind: model.SeveralLabels, Labels: []string{"toxic", "constructive"}}, nil, []float64{0, 0.99}, "", Allow},
 	} {
 		m := &catalog.Model{Manifest: catalog.Manifest{Task: c.task, Decision: model.Decision{Thresholds: []float64{0.4, 0.9}}}}
 		p, err := newPolicy(workflow.SignalsOf(m), c.asked)
