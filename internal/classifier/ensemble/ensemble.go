@@ -88,8 +88,8 @@ func (c Combiner) probability(opinions []Opinion, r, output int) float64 {
 	for i, o := range opinions {
 		switch weight, score := float64(c.Weights.Row(output)[i]), o.Scores.At(r, output); c.Method {
 		case Vote:
-			// The scores weigh so little that they only settle a tie.
-			const tieBreak = 1e-3
+			// The scores together weigh less than one vote, so they only settle a tie.
+			tieBreak := 1 / float64(len(opinions)+1)
 			if sum += weight * tieBreak * score; o.Says(c.Task, r, output) {
 				sum += weight * (1 - tieBreak)
 			}

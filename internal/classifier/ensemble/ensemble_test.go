@@ -56,8 +56,8 @@ func TestEveryMethodBeatsMembersWhoseMistakesDiffer(t *testing.T) {
 		alone := metric.NewSheet(task, freshOpinions[0].Decision, freshOpinions[0].Scores, fresh.Targets, 0).Summary().Accuracy
 		for _, method := range Methods {
 			f := fit(t, task, Settings{Method: method}, opinions, held)
-			if got := metric.NewSheet(task, f.Decision, f.Scores(freshOpinions), fresh.Targets, 0).Summary().Accuracy; got < alone+0.06 {
-				t.Errorf("%s of %s: accuracy %v, against %v alone", method, task.Kind, got, alone)
+			if got := metric.NewSheet(task, f.Decision, f.Scores(freshOpinions), fresh.Targets, 0).Summary(); got.Accuracy < alone+0.06 || got.ECE > 0.05 && method != Vote || got.ECE > 0.11 {
+				t.Errorf("%s of %s: accuracy %v, against %v alone, and calibration error %v", method, task.Kind, got.Accuracy, alone, got.ECE)
 			}
 		}
 	}

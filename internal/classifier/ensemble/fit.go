@@ -1,6 +1,7 @@
 package ensemble
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -34,13 +35,32 @@ func Fit(ctx context.Context, task model.Task, s Settings, goal train.Goal, opin
 	}
 	logits := model.NewMatrix(held.Len(), outputs)
 	f.Logits(opinions, logits)
-	f.Calibration, f.Decision = train.Settings{ThresholdGoal: goal}.Settle(task, logits, held)
-	if s.Method == Vote { // the majority wins, whatever a calibration would make of it
-		for output, scaling := range f.Calibration {
-			f.Calibration[output], f.Decision.Thresholds[output] = train.Scaling{Slope: 1, BaseRate: scaling.BaseRate}, 0.5
-		}
+	if s.Method == Vote {
+		f.Calibration, f.Decision = keepMajority(task.Kind, logits, held)
+	} else {
+		f.Calibration, f.Decision = train.Settings{ThresholdGoal: goal}.Settle(task, logits, held)
 	}
 	return f, ctx.Err()
+}
+
+// keepMajority calibrates a vote's logits in a way that changes no winner.
+func keepMajority(kind model.Kind, logits model.Matrix, held model.Examples) (train.Calibration, model.Decision) {
+	c, halves := train.Calibrate(kind, logits, held), model.NewMatrix(1, logits.Columns)
+	if kind == model.ManyClasses { // one slope for all
+		loss := func(slope float64) float64 {
+			scaled := model.Matrix{Columns: logits.Columns, Data: slices.Clone(logits.Data)}
+			for i := range scaled.Data {
+				scaled.Data[i] *= slope
+			}
+			return train.Loss(kind, scaled, held)
+		}
+		slope := slices.MinFunc([]float64{0.35, 0.5, 0.65, 0.8, 1, 1.25, 1.6, 2, 2.5, 3.2}, func(a, b float64) int { return cmp.Compare(loss(a), loss(b)) })
+		for i := range c {
+			c[i].Slope, c[i].Intercept = slope, 0
+		}
+	}
+	c.Apply(kind, halves)
+	return c, model.Decision{Thresholds: halves.Data}
 }
 
 // Scores gives the calibrated scores for the rows of some opinions.

@@ -130,6 +130,9 @@ func (s *session) writeReport(ctx context.Context, r *Results, best *catalog.Mod
 		page.Warnings = append(page.Warnings, strings.ReplaceAll(line, s.folder.path()+string(os.PathSeparator), ""))
 	}
 	for i, e := range s.entries {
+		if e.members != nil && slices.ContainsFunc(s.entries[:i], func(better *entry) bool { return better.members != nil }) {
+			continue // ensembles are so alike that they would crowd the other models out of the plots
+		}
 		first := e.records[0]
 		drawn := report.Entry{Name: e.name, Decision: first.Decision, Scores: first.Scores[in.reported()], History: first.History}
 		if drawn.Intervals = r.Models[i].Intervals; len(s.rounds) > 1 { // those are of the mean, and the plots are of one round

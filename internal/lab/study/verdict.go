@@ -110,6 +110,7 @@ func (s *session) method() []string {
 	add(true, "Weights were learnt on train. Settings, thresholds and the best model were chosen on val.")
 	add(slices.ContainsFunc(s.entries, func(e *entry) bool { return e.records[0].fair != nil }),
 		"An ensemble, or another tool's threshold, is fitted to val. So for its figure there, each quarter of val is answered by a fit to the rest.")
+	add(len(s.Ensembles.Methods) > 1, "Of the ensembles, only the best is in the plots.")
 	add(len(s.Stages) > 0, "A stage learns and chooses its thresholds on its own language, and is measured on all. Its training time includes the stages before it.")
 	add(len(s.shownLanguages) > 0 && s.languages.identified, "The rows do not state different languages, so each one's was identified from its text.")
 	add(true, "Intervals and tests come from resampling the rows (the bootstrap), with repeats and groups kept together. A difference counts if its p-value, raised by Holm's method, is under 0.05.")
