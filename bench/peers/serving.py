@@ -22,6 +22,8 @@ from worker import CORES
 
 SET = "sharechat"
 CLIENTS = 32
+# The seconds of a run. Sides that are near each other take turns, as a machine's speed drifts.
+TURN = 2
 # TAMEEZ_SOAK may give the soak's seconds, and TAMEEZ_TRANSFORMER the transformer.
 SOAK = 300
 TRANSFORMER = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
@@ -66,7 +68,7 @@ class Server:
         return load
 
     def best(self, *flags: str) -> Load:
-        return max((self.load(2 if self.plan.quick else 5, *flags) for _ in range(self.plan.rounds)), key=lambda r: r.rate)
+        return max((self.load(TURN, *flags) for _ in range(self.plan.rounds)), key=lambda r: r.rate)
 
     def cpu_seconds(self) -> float:
         workers = Path(f"/proc/{self.pid}/task/{self.pid}/children").read_text().split()
@@ -129,13 +131,15 @@ def behind_fastapi(plan: Plan, texts: Part, model: Path, workers: int) -> Load:
 
 
 def race(plan: Plan, texts: Part) -> None:
-    with serving(plan, texts, ours(plan)) as server:
-        we = server.best()
+    with (
+        serving(plan, texts, ours(plan)) as server,
+        serving(plan, texts, [plan.work / "load", "-bare", "-addr", "127.0.0.1:PORT"]) as nothing,
+    ):
+        turns = [(server.load(TURN), nothing.load(TURN)) for _ in range(2 * plan.rounds)]
+        we, bare = (max(side, key=lambda r: r.rate) for side in zip(*turns, strict=True))
         half = server.load(2 if plan.quick else 20, "-rate", str(we.rate / 2))
         others = {name: server.best("-api", name.lower()) for name in ("Perspective", "OpenAI")}
         batched = server.best("-batch", "100")
-    with serving(plan, texts, [plan.work / "load", "-bare", "-addr", "127.0.0.1:PORT"]) as server:
-        bare = server.best()
     rows = [["tameez", *we.cells(), ""], ["bare `net/http`", *bare.cells(), f"**{we.rate / bare.rate:.0%}**"]]
     for name, model in peer_models(plan):
         tried = {workers: behind_fastapi(plan, texts, model, workers) for workers in range(1, CORES + 1)}
@@ -168,9 +172,12 @@ def transformer(plan: Plan, few: Part) -> None:
     model = os.environ.get("TAMEEZ_TRANSFORMER", TRANSFORMER)
     score, rounds = [plan.work / "tameez", "score", "--model", model], range(plan.rounds)
     starting = min(run([*score, "-t", "hi"]).seconds for _ in range(1 + plan.rounds))
-    batch = len(few.texts) / (min(run([*score, few.path], keep_output=False).seconds for _ in rounds) - starting)
     with serving(plan, few, ours(plan, model)) as server:
-        load = max((server.load(len(few.texts) / batch) for _ in rounds), key=lambda r: r.rate)
+        turns = []
+        for _ in rounds:
+            seconds = run([*score, few.path], keep_output=False).seconds - starting
+            turns.append((len(few.texts) / seconds, server.load(seconds)))
+        batch, load = max(rate for rate, _ in turns), max((load for _, load in turns), key=lambda r: r.rate)
         alone = server.load(2, "-clients", "1")
     rows = [
         ["`tameez score`", f"{batch:,.0f}", "", "", "", ""],
@@ -190,7 +197,7 @@ def report(plan: Plan) -> None:
     texts = varied(50_000 if plan.quick else 1_000_000)
     print(
         f"The server and the load generator share {CORES} cores. The comments are {len(texts.texts):,} made from {SET}'s, "
-        f"sent in turn, and each rate is the best of {plan.rounds} runs. FastAPI has uvloop, httptools and orjson, the "
+        f"sent in turn, and each rate is the best of {plan.rounds} runs or more. FastAPI has uvloop, httptools and orjson, the "
         "better of one and two workers, no validation and no log.\n"
     )
     if any(plan.wants(f"serving/{cell}") for cell in ("bare", "fasttext", "sklearn")):

@@ -4,7 +4,6 @@ package batch
 import (
 	"context"
 	"errors"
-	"runtime"
 	"slices"
 	"sync"
 	"time"
@@ -15,47 +14,41 @@ import (
 // stepTime is long enough to keep the cores full, and short enough for a newcomer to wait out.
 const stepTime = 100 * time.Millisecond
 
+// laneSize is the bytes of text that a thread needs to work well by itself. Steps side by side then
+// do better than one on all the threads, which wait for each other at its start and at its end.
+const laneSize = 640
+
 // ErrFull refuses work that others would keep waiting too long.
 var ErrFull = errors.New("the model has too much work waiting")
 
-// Queue runs a model one step at a time. A step starts as soon as there is work, and takes
+// Queue runs a model in steps. A step starts as soon as there is work and a free thread, and takes
 // a comment from each caller in turn. An idle queue holds no goroutine, and needs no closing.
 type Queue struct {
-	// Score gives a row for each comment. It is called by one goroutine at a time.
-	Score func(ctx context.Context, comments []model.Comment) (model.Matrix, error)
-	Cost  func() model.Cost
+	// Score gives a row for each comment. Its calls together never have more than Threads, which is 1 or more.
+	Score   func(ctx context.Context, comments []model.Comment, threads int) (model.Matrix, error)
+	Threads int
+	Cost    func() model.Cost
 	// Patience is the longest that a caller is expected to wait for the work of others.
 	Patience time.Duration
 
 	mu sync.Mutex
 	// waiting holds the jobs with comments that no step has taken, next in turn first.
 	waiting []*job
-	working bool
-	// current is the running step, or nil.
-	current *step
+	running []*step
+	// While pause runs, no step starts until so many jobs as are expected are waiting.
+	pause    *time.Timer
+	expected int
 }
 
 // job is one caller's comments. The queue's lock guards it until done is closed.
 type job struct {
 	comments []model.Comment
-	// taken counts the comments given to steps, and left is the size of the others.
-	taken, left int
-	scores      model.Matrix
-	err         error
-	ended       bool
-	done        chan struct{}
-}
-
-type step struct {
-	comments []model.Comment
-	parts    []part
-	cancel   context.CancelFunc
-}
-
-// part is the next comments of a job.
-type part struct {
-	*job
-	count int
+	// taken and scored count comments, and left is the size of those not taken.
+	taken, scored, left int
+	scores              model.Matrix
+	err                 error
+	ended               bool
+	done                chan struct{}
 }
 
 // size is in the bytes that a Cost is of.
@@ -97,88 +90,59 @@ func (q *Queue) admit(j *job) error {
 	for _, other := range q.waiting { // each gets as many turns as the newcomer, so a large one keeps no small one out
 		ahead += other.left * min(len(j.comments), len(other.comments)-other.taken) / (len(other.comments) - other.taken)
 	}
-	if time.Duration(ahead)*time.Duration(q.Cost()) > q.Patience {
+	if time.Duration(ahead/max(len(q.running), 1))*time.Duration(q.Cost()) > q.Patience {
 		return ErrFull
 	}
-	if q.waiting = append(q.waiting, j); !q.working {
-		q.working = true
-		go q.work()
-	}
+	q.waiting = append(q.waiting, j)
+	q.dispatch()
 	return nil
 }
 
-func (q *Queue) work() {
-	for {
-		// Callers that are ready to run go first. On busy cores a step would otherwise start before they could join it.
-		for range 3 {
-			runtime.Gosched()
+// dispatch starts as many steps as there are threads and work for.
+func (q *Queue) dispatch() {
+	for len(q.waiting) > 0 {
+		free, queued, taken := q.Threads, 0, 0
+		for _, s := range q.running {
+			free, taken = free-s.threads, taken+s.size
 		}
-		ctx, cancel := context.WithCancel(context.Background())
-		s := q.next(cancel)
-		if s != nil {
-			q.run(ctx, s)
-		}
-		if cancel(); s == nil {
+		if free == 0 {
 			return
 		}
+		for _, j := range q.waiting {
+			queued += j.left
+		}
+		full := int(stepTime/time.Duration(max(q.Cost(), 1))) + 1
+		if len(q.waiting) < q.expected && queued < full {
+			return
+		}
+		lanes := min(max((queued+taken)/laneSize, 1), q.Threads)
+		threads, room := max(q.Threads/lanes, 1), (queued+taken)/lanes
+		if free < 2*threads {
+			threads, room = free, queued
+		}
+		q.start(threads, min(room, full))
 	}
 }
 
-// next makes up a step, or gives nil and leaves the queue idle.
-func (q *Queue) next(cancel context.CancelFunc) *step {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	if q.working = len(q.waiting) > 0; !q.working {
-		return nil
+// regather gives the callers that a step has answered a moment to come back, unless there was only one.
+// Otherwise the first of them would start a step alone, and steps would stay half as large as they could be.
+func (q *Queue) regather(answered int, took time.Duration) {
+	const shareOfAStep = 8
+	if q.pause != nil {
+		q.pause.Stop()
 	}
-	s, counts := &step{cancel: cancel}, map[*job]int{}
-	for room := int(stepTime/time.Duration(max(q.Cost(), 1))) + 1; room > 0 && len(q.waiting) > 0; {
-		j := q.waiting[0]
-		if q.waiting[0], q.waiting = nil, q.waiting[1:]; counts[j] == 0 {
-			s.parts = append(s.parts, part{job: j})
-		}
-		next := size(&j.comments[j.taken])
-		counts[j]++
-		if j.taken, j.left, room = j.taken+1, j.left-next, room-next; j.taken < len(j.comments) {
-			q.waiting = append(q.waiting, j)
-		}
+	if q.expected = len(q.waiting) + answered; q.expected <= 1 {
+		return
 	}
-	for i, p := range s.parts {
-		s.parts[i].count = counts[p.job]
-		s.comments = append(s.comments, p.comments[p.taken-counts[p.job]:p.taken]...)
-	}
-	q.current = s
-	return s
+	q.pause = time.AfterFunc(min(took, stepTime)/shareOfAStep, func() {
+		q.mu.Lock()
+		defer q.mu.Unlock()
+		q.expected = 0
+		q.dispatch()
+	})
 }
 
-func (q *Queue) run(ctx context.Context, s *step) {
-	scores, together := q.Score(ctx, s.comments)
-	rows, errs := make([]model.Matrix, len(s.parts)), make([]error, len(s.parts))
-	from := 0
-	for i, p := range s.parts {
-		switch errs[i] = together; {
-		case together == nil:
-			rows[i] = scores.Range(from, from+p.count)
-		case len(s.parts) > 1 && ctx.Err() == nil: // one caller's comment must not fail another's
-			rows[i], errs[i] = q.Score(ctx, s.comments[from:from+p.count])
-		}
-		from += p.count
-	}
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	q.current = nil
-	for i, p := range s.parts {
-		if p.ended {
-			continue
-		}
-		p.scores = model.Matrix{Columns: rows[i].Columns, Data: append(p.scores.Data, rows[i].Data...)}
-		if errs[i] != nil || p.taken == len(p.comments) {
-			q.end(p.job, errs[i])
-		}
-	}
-}
-
-// end lets a job's caller go, and stops the running step if nobody wants it any more.
+// end lets a job's caller go, and stops any step that nobody wants any more.
 func (q *Queue) end(j *job, err error) {
 	if j.ended {
 		return
@@ -189,7 +153,9 @@ func (q *Queue) end(j *job, err error) {
 		return
 	}
 	q.waiting = slices.DeleteFunc(q.waiting, func(other *job) bool { return other == j })
-	if q.current != nil && !slices.ContainsFunc(q.current.parts, func(p part) bool { return !p.ended }) {
-		q.current.cancel()
+	for _, s := range q.running {
+		if !slices.ContainsFunc(s.parts, func(p part) bool { return !p.ended }) {
+			s.cancel()
+		}
 	}
 }

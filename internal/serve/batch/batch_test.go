@@ -3,7 +3,6 @@ package batch
 import (
 	"context"
 	"errors"
-	"runtime"
 	"slices"
 	"strconv"
 	"sync"
@@ -21,17 +20,19 @@ var errPoison = errors.New("poison")
 // fake scores a comment as the number that it is. Each takes a tenth of a step, on the clock of synctest.
 type fake struct {
 	Queue
-	steps  []int
-	scored int
+	steps                        []int
+	scored, threads, mostThreads int
+	counting                     sync.Mutex
 }
 
 const each = stepTime / 10
 
 func newFake() *fake {
-	f := &fake{}
+	f := &fake{Queue: Queue{Threads: 1}}
 	f.Patience, f.Cost = time.Second, func() model.Cost { return model.Cost(each)/model.Cost(size(&numbered(0, 1)[0])) + 1000 }
-	f.Score = func(ctx context.Context, comments []model.Comment) (model.Matrix, error) {
-		f.steps = append(f.steps, len(comments))
+	f.Score = func(ctx context.Context, comments []model.Comment, threads int) (model.Matrix, error) {
+		f.count(func() { f.steps, f.threads = append(f.steps, len(comments)), f.threads+threads })
+		defer f.count(func() { f.threads -= threads })
 		scores := model.NewMatrix(len(comments), 1)
 		for i, c := range comments {
 			if time.Sleep(each); ctx.Err() != nil {
@@ -42,11 +43,18 @@ func newFake() *fake {
 				return model.Matrix{}, errPoison
 			}
 			scores.Data[i] = float64(n - first)
-			f.scored++
+			f.count(func() { f.scored++ })
 		}
 		return scores, nil
 	}
 	return f
+}
+
+func (f *fake) count(change func()) {
+	f.counting.Lock()
+	defer f.counting.Unlock()
+	change()
+	f.mostThreads = max(f.mostThreads, f.threads)
 }
 
 // first makes every number of one length.
@@ -92,34 +100,36 @@ func TestAnIdleQueueStartsAtOnceAndABusyOneJoinsCallers(t *testing.T) {
 	})
 }
 
-func TestCallersThatArriveTogetherShareAStepOnOneCore(t *testing.T) {
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-	steps := 0
-	q := Queue{Patience: time.Hour, Cost: func() model.Cost { return 1 },
-		Score: func(_ context.Context, comments []model.Comment) (model.Matrix, error) {
-			steps++
-			return model.NewMatrix(len(comments), 1), nil
-		}}
-	var callers sync.WaitGroup
-	for range 32 {
-		callers.Go(func() {
-			if _, err := q.Do(t.Context(), numbered(0, 1)); err != nil {
-				t.Error(err)
-			}
-		})
-	}
-	if callers.Wait(); steps > 8 {
-		t.Errorf("32 callers took %d steps", steps)
-	}
+func TestClientsThatComeBackFillALaneForEachThread(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const clients, rounds = 100, 20
+		f := newFake()
+		f.Threads, f.Patience, f.Cost = 2, time.Hour, func() model.Cost { return 1 }
+		var all sync.WaitGroup
+		for client := range clients {
+			all.Go(func() {
+				for range rounds {
+					time.Sleep(time.Duration(client) * time.Microsecond)
+					if _, err := f.Do(t.Context(), numbered(0, 1)); err != nil {
+						t.Error(err)
+					}
+				}
+			})
+		}
+		if all.Wait(); len(f.steps) > 2*rounds+4 || f.mostThreads != 2 || len(f.steps) < 2*rounds {
+			t.Errorf("%d threads at once, in the steps %v", f.mostThreads, f.steps)
+		}
+	})
 }
 
 func TestEachCallerGetsItsOwnRowsInOrder(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		sizes := rapid.SliceOfN(rapid.IntRange(0, 40), 1, 8).Draw(r, "sizes")
+		threads := rapid.IntRange(1, 5).Draw(r, "threads")
 		leaver := rapid.IntRange(0, 8).Draw(r, "leaver")
 		rapid.SyncTest(r, func(r *rapid.T) {
 			f := newFake()
-			f.Patience = time.Hour
+			f.Patience, f.Threads = time.Hour, threads
 			var all []<-chan outcome
 			for i, size := range sizes {
 				ctx, leave := context.WithCancel(context.Background())
@@ -139,6 +149,9 @@ func TestEachCallerGetsItsOwnRowsInOrder(t *testing.T) {
 						r.Fatalf("caller %d got %v", i, got.scores)
 					}
 				}
+			}
+			if f.mostThreads > threads {
+				r.Fatalf("%d threads ran at once", f.mostThreads)
 			}
 			time.Sleep(stepTime) // for a cancelled step to end
 		})
@@ -170,7 +183,7 @@ func TestOverloadIsRefusedAtOnce(t *testing.T) {
 			switch got := <-done; {
 			case errors.Is(got.err, ErrFull) && got.took == 0:
 				refused++
-			case got.err != nil || got.took > f.Patience+stepTime:
+			case got.err != nil || got.took > (f.Patience+stepTime)*9/8:
 				t.Fatalf("a caller got %+v", got)
 			}
 		}

@@ -70,10 +70,10 @@ func (s *seat) newLive(ctx context.Context, m *catalog.Model) (l *Live, err erro
 		}
 	}
 	if m.Cost() != model.Negligible {
-		l.queue = &batch.Queue{Cost: m.Cost, Patience: s.options.Patience,
-			Score: func(ctx context.Context, comments []model.Comment) (model.Matrix, error) {
+		l.queue = &batch.Queue{Cost: m.Cost, Patience: s.options.Patience, Threads: s.options.Threads,
+			Score: func(ctx context.Context, comments []model.Comment, threads int) (model.Matrix, error) {
 				s.tally.steps.Observe(float64(len(comments)))
-				return l.score(ctx, comments, s.options.Threads)
+				return l.score(ctx, comments, threads)
 			}}
 	}
 	return l, s.options.Check(l)
