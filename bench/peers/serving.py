@@ -197,8 +197,8 @@ def report(plan: Plan) -> None:
     texts = varied(50_000 if plan.quick else 1_000_000)
     print(
         f"The server and the load generator share {CORES} cores. The comments are {len(texts.texts):,} made from {SET}'s, "
-        f"sent in turn, and each rate is the best of {plan.rounds} runs or more. FastAPI has uvloop, httptools and orjson, the "
-        "better of one and two workers, no validation and no log.\n"
+        f"sent in turn, and each rate is the best of {plan.rounds} runs or more. FastAPI has uvloop, httptools and "
+        "orjson, the better of one and two workers, no validation and no log.\n"
     )
     if any(plan.wants(f"serving/{cell}") for cell in ("bare", "fasttext", "sklearn")):
         race(plan, texts)

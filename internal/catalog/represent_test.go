@@ -20,7 +20,7 @@ func TestVectorsAreWhatTheClassifierReads(t *testing.T) {
 			s := subject{recipe: recipe, columns: []string{"label"}}
 			m := s.train(t, 600, 1)
 			_, fresh := s.examples(t, 100, 3)
-			comments := append(fresh.Comments, awkwardComments()[:16]...)
+			comments := slices.Concat(fresh.Comments, awkwardComments()[:16])
 			r, err := Represent(t.Context(), m, comments, 1)
 			must(t, err)
 			if !strings.Contains(r.Basis, basis) || r.Vectors.Rows() != len(comments) || r.Vectors.Width <= 2 {

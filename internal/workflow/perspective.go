@@ -74,12 +74,13 @@ func FitPerspective(ctx context.Context, m *catalog.Model, r PerspectiveRequest)
 			}
 		}
 		rows := dataset.Count(len(old), "row")
-		if len(old) < fewestToFit {
+		switch {
+		case len(old) < fewestToFit:
 			return nil, nil, fmt.Errorf("%s has only %s to fit %s on: give %d at least, and better %s",
 				r.Data.Name, rows, attribute.Name, fewestToFit, dataset.Thousands(enoughToFit))
-		} else if slices.Min(old) == slices.Max(old) {
+		case slices.Min(old) == slices.Max(old):
 			return nil, nil, fmt.Errorf("%s: every score in column %q is %v, so there is nothing to fit to: name the column of the old scores", r.Data.Name, r.Data.LabelColumns[column], old[0])
-		} else if len(old) < enoughToFit {
+		case len(old) < enoughToFit:
 			r.warn(fmt.Sprintf("%s are few to place the high thresholds of %s; %s or more would do", rows, attribute.Name, dataset.Thousands(enoughToFit)))
 		}
 		if blank := s.Set.Len() - len(old); blank > 0 {

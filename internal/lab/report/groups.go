@@ -110,7 +110,7 @@ func (b *builder) groupFigures(name, noun, source string, groups []group) {
 	} {
 		p := plot.Bars{X: unit(capital(metric.Title(figure.name))), Series: make([]plot.Series, 1)}
 		for _, g := range plotted {
-			p.Rows, p.Series[0].Bars = append(p.Rows, g.name), append(p.Series[0].Bars, bar(g.Summary.Of(figure.name), g.Intervals[figure.name]))
+			p.Rows, p.Series[0].Bars = append(p.Rows, g.name), append(p.Series[0].Bars, bar(g.Of(figure.name), g.Intervals[figure.name]))
 		}
 		if len(plotted) > 1 {
 			b.plot(name+"-"+metric.Title(figure.name), b.of(p.X.Label+" by "+noun, best),
@@ -125,7 +125,7 @@ func (b *builder) groupFigures(name, noun, source string, groups []group) {
 	for _, g := range groups {
 		row := []string{g.name, dataset.Thousands(g.Rows)}
 		for _, figure := range sevenMetrics {
-			row = append(row, g.Summary.Of(figure).String())
+			row = append(row, g.Of(figure).String())
 		}
 		t.Rows = append(t.Rows, append(row, g.MacroF1.String(), choose(g.Rows < fewestInGroup, "-", g.Intervals["macro_f1"].String())))
 	}

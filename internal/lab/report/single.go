@@ -21,7 +21,7 @@ func OfEvaluation(title, name, part string, e workflow.Evaluation) Page {
 		p.rows(), r.MacroF1, r.Intervals["macro_f1"].String(), r.Accuracy, quoted(r.Baseline.Answer), r.Baseline.MacroF1, r.Baseline.Accuracy)}
 	if l := r.Labels[r.Positive]; m.Kind == model.TwoClasses && l.Support > 0 && l.Predicted > 0 && l.Support < r.Rows {
 		p.Verdict = append(p.Verdict, fmt.Sprintf("It finds %s of the comments that are %s, and wrongly flags %s of the others. Of its flags, %s are right.",
-			l.Recall.Percent(), quoted(r.Positive), (1 - l.Specificity).Percent(), l.Precision.Percent()))
+			l.Recall.Percent(), quoted(r.Positive), (1-l.Specificity).Percent(), l.Precision.Percent()))
 	}
 	if r.Prevalence != 0 {
 		p.Verdict = append(p.Verdict, fmt.Sprintf("Scores and figures are restated for traffic of which %s is positive. "+
