@@ -150,10 +150,12 @@ func TestEachCallerGetsItsOwnRowsInOrder(t *testing.T) {
 					}
 				}
 			}
+			time.Sleep(stepTime) // for a cancelled step to end
+			f.counting.Lock()
+			defer f.counting.Unlock()
 			if f.mostThreads > threads {
 				r.Fatalf("%d threads ran at once", f.mostThreads)
 			}
-			time.Sleep(stepTime) // for a cancelled step to end
 		})
 	})
 }
