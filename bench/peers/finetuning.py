@@ -38,6 +38,7 @@ STAND_INS = {
 }
 SHORT_ROWS = {"train": 1500, "val": 300, "test": 500}
 STUDY_C = ["muril-top", "muril-lora", "muril-qlora", "muril-qlora-all"]
+ONE_EPOCH = ["train={epochs: 1, checks: 1, drop_duplicates: true}", "transformer.precision=int8"]
 
 # Each set's recipe and settings.
 BEST: dict[str, tuple[str, list[str]]] = {
@@ -155,7 +156,7 @@ def study_c(plan: Plan) -> None:
 
     data = write_set(plan.work / "dravidian", {part: pooled(part) for part in SHORT_ROWS})
     runs = [
-        ([f"`{recipe}`"], train(plan, data, recipe, stand_in(recipe)))
+        ([f"`{recipe}`"], train(plan, data, recipe, stand_in(recipe) + ONE_EPOCH * (recipe in STUDY_C)))
         for recipe in ["ngram", *STUDY_C]
         if plan.wants(f"dravidian/{recipe}")
     ]
