@@ -29,7 +29,7 @@ func (l batchLimits) of(topic string) int32 {
 func prepare(ctx context.Context, s Settings, connection []kgo.Opt) (batchLimits, error) {
 	ctx, cancel := context.WithTimeout(ctx, 3*startTimeout)
 	defer cancel()
-	client, err := kgo.NewClient(append(connection, kgo.WithContext(ctx))...)
+	client, err := kgo.NewClient(append(connection, kgo.WithContext(ctx), kgo.MetadataMinAge(askAgain/2))...)
 	if err != nil {
 		return nil, err
 	}
@@ -51,8 +51,22 @@ func prepare(ctx context.Context, s Settings, connection []kgo.Opt) (batchLimits
 	return readLimits(ctx, admin, s.Out, s.DeadLetter), nil
 }
 
+const askAgain = 200 * time.Millisecond
+
+// lookUp asks a few times for a topic that is missing, as a broker hears of a new one a moment after it is made.
+func lookUp(ctx context.Context, admin *kadm.Client, s Settings) (kadm.TopicDetails, error) {
+	const tries = 10
+	for try := 1; ; try++ {
+		topics, err := admin.ListTopicsWithInternal(ctx, s.In, s.Out, s.DeadLetter)
+		if err != nil || try == tries || !errors.Is(errors.Join(topics[s.In].Err, topics[s.Out].Err), kerr.UnknownTopicOrPartition) {
+			return topics, err
+		}
+		time.Sleep(askAgain)
+	}
+}
+
 func checkTopics(ctx context.Context, admin *kadm.Client, s Settings) error {
-	topics, err := admin.ListTopicsWithInternal(ctx, s.In, s.Out, s.DeadLetter)
+	topics, err := lookUp(ctx, admin, s)
 	if err != nil {
 		return fmt.Errorf("cannot look the topics up: %w", withRemedy(err))
 	}
